@@ -13,14 +13,17 @@ const source = z.object({
   targetRevision: z.string().optional(),
   chart: z.string().optional(),
   ref: z.string().optional(),
+  tagPrefix: z.string().optional(),
   helm: z.looseObject({ valueFiles: z.array(z.string()).nullish() }).nullish(),
   kustomize: block,
+  directory: block,
   plugin: block,
 });
 export type ApplicationSource = z.infer<typeof source>;
 
 export const applicationSpec = z.object({
   project: z.string().optional(),
+  destination: z.object({ server: z.string(), name: z.string(), namespace: z.string() }).partial().optional(),
   source: source.optional(),
   sources: z.array(source).optional(),
   sourceHydrator: z.object({ drySource: source }).optional(),

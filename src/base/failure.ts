@@ -14,6 +14,7 @@ export type FailureCode =
   | 'InvalidGitRef'
   | 'KeysElsewhere'
   | 'NotInSource'
+  | 'NotRenderable'
   | 'OutOfMemory'
   | 'PlainHttp'
   | 'RateLimited'

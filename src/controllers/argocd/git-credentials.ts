@@ -2,7 +2,6 @@ import { AppProject, type AppProjectSpec, appProjectSpec } from '../../api/appli
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
-import { normalizeRepoUrl, projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import type { ArgoApp } from '../../engine/argocd/application.ts';
 import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
@@ -12,10 +11,16 @@ import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
 import { checkCloudLogin, cloudLoginIn } from './cloud-login.ts';
 import { authorizeCredentials } from './credential-access.ts';
+import {
+  credentialKeys,
+  hasCredentials,
+  listRepositorySecrets,
+  projectLendsCredentials,
+  repositorySecretsFor,
+} from './repository-secrets.ts';
 
-const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
-/** URL forms that reach the same repository but could bypass a project's `sourceRepos` patterns. */
-const NON_CANONICAL_URL = /[/:]\.\.?(?:\/|$)|[^:]\/\/|[?#]|%(?!20)/;
+/** The ConfigMap with the certificates that Argo CD trusts, by host. */
+export const TLS_CERTIFICATES = 'argocd-tls-certs-cm';
 
 /** Argo CD's names for the keys of a Secret, and Flux's, which the Git client reads. */
 const fluxKeys = {
@@ -30,14 +35,6 @@ const fluxKeys = {
   githubAppPrivateKey: 'githubAppPrivateKey',
   githubAppEnterpriseBaseUrl: 'githubAppBaseURL',
 };
-const credentialKeys = [
-  'password',
-  'bearerToken',
-  'sshPrivateKey',
-  'githubAppPrivateKey',
-  'tlsClientCertKey',
-];
-const cloudKeys = ['gcpServiceAccountKey', 'azureServicePrincipalClientSecret'];
 
 export interface GitCredentials {
   remote: GitRemote;
@@ -71,10 +68,6 @@ export async function resolveGitCredentials(
   });
 }
 
-function hasCredentials(data: SecretData): boolean {
-  return credentialKeys.some((key) => data[key]?.length) || cloudLoginIn(data) !== undefined;
-}
-
 /** As in Argo CD, a password, an SSH key or a GitHub App comes first, but a client certificate doesn't. */
 function usedCloudLogin(data: SecretData) {
   const hasOther = credentialKeys.some((key) => key !== 'tlsClientCertKey' && data[key]?.toString().trim());
@@ -82,18 +75,20 @@ function usedCloudLogin(data: SecretData) {
 }
 
 /** The server is always verified, against Argo CD's own known hosts or certificates. `chooser` named `url`. */
-async function remoteWith(
+export async function remoteWith(
   { data, namespace }: { data: SecretData; namespace: string },
   url: string,
   chooser: { namespace: string },
   { ctx, settings }: AppRun,
+  readConfigMap = (name: string) =>
+    ctx.observations.live(coreKinds.ConfigMap, { name, namespace: settings.namespace }),
 ): Promise<GitRemote> {
   const { transport, host } = parseGitUrl(url);
   const [name, key, fluxKey] =
     transport === 'ssh'
       ? ['argocd-ssh-known-hosts-cm', 'ssh_known_hosts', 'known_hosts']
-      : ['argocd-tls-certs-cm', host, 'ca.crt'];
-  const trusted = await ctx.observations.live(coreKinds.ConfigMap, { name, namespace: settings.namespace });
+      : [TLS_CERTIFICATES, host, 'ca.crt'];
+  const trusted = await readConfigMap(name);
   const trust = trusted && dataOf(trusted)[key];
   if (transport === 'ssh' && !trust?.length) {
     throw new Failure('AuthenticationFailed', `the host key of ${host} is unknown`, {
@@ -114,7 +109,7 @@ async function remoteWith(
   return withCloudLogin(remote, login, context);
 }
 
-const projectView = (object: KubeObject | undefined) => object && appProjectSpec.parse(object.spec);
+export const projectView = (object: KubeObject | undefined) => object && appProjectSpec.parse(object.spec);
 
 /** `spec.project` is the tenant's text, so the project must exist, and must accept the Application's namespace. */
 export async function observeProject(run: AppRun): Promise<AppProjectSpec> {
@@ -157,7 +152,7 @@ async function repositoryCredentials(url: string, run: AppRun): Promise<SecretDa
   } = run;
   const project = await observeProject(run);
   const address = parseGitUrl(url);
-  if (NON_CANONICAL_URL.test(address.url) || !projectAllowsRepository(project, address.url)) {
+  if (!projectLendsCredentials(project, address.url)) {
     throw notInProject(
       run,
       `the repository ${address.url}`,
@@ -165,29 +160,10 @@ async function repositoryCredentials(url: string, run: AppRun): Promise<SecretDa
     );
   }
 
-  const labelSelector = `${SECRET_TYPE} in (repository,repo-creds)`;
-  const secrets = await ctx.kube.list(coreKinds.Secret, { namespace, labelSelector });
-  const [best] = secrets
-    .map((secret) => ({ data: dataOf(secret), fit: matchScore(secret, address.url, app.project) }))
-    .filter(({ data, fit }) => fit > 0 && hasCredentials(data))
-    .sort((a, b) => b.fit - a.fit);
-  if (best) {
-    ctx.conceal(...[...credentialKeys, ...cloudKeys].flatMap((key) => best.data[key]?.toString() ?? []));
-    return best.data;
-  }
+  const secrets = await listRepositorySecrets(ctx.kube, namespace);
+  const { credentials } = repositorySecretsFor(address.url, secrets, run);
+  if (credentials) return credentials;
   throw new Failure('AuthenticationFailed', `Argo CD has no credentials for ${address.url}`, {
     fix: `Use git:secret:<name>, or give Argo CD a repository Secret for that URL with project: ${app.project}`,
   });
-}
-
-/** 0 if the Secret doesn't apply. Best: the project's own, then unscoped, then the longest template. */
-function matchScore(secret: KubeObject, url: string, project: string): number {
-  const data = dataOf(secret);
-  const isTemplate = secret.metadata.labels?.[SECRET_TYPE] === 'repo-creds';
-  const [own, wanted] = [normalizeRepoUrl(data.url?.toString() ?? ''), normalizeRepoUrl(url)];
-  const scope = data.project?.toString().trim();
-  if (!own || (scope && scope !== project)) return 0;
-  // Compares whole path segments, or a host prefix would also match a longer host.
-  if (isTemplate) return `${wanted}/`.startsWith(`${own}/`) ? own.length : 0;
-  return own === wanted ? 1e6 + Number(Boolean(scope)) : 0;
 }

@@ -18,6 +18,7 @@ export interface ArgoApp {
   namespace: string;
   name: string;
   project: string;
+  destination?: { server?: string; name?: string; namespace?: string };
   sources: readonly ArgoSource[];
   /** The running images in Argo CD's status. Undefined until Argo CD has reported them. */
   runningImages: readonly string[] | undefined;
@@ -49,6 +50,7 @@ export function parseApplication(object: KubeObject): ArgoApp {
     namespace: object.metadata.namespace ?? '',
     name: object.metadata.name,
     project: spec.project || 'default',
+    destination: spec.destination,
     sources:
       dry ??
       (listed.length > 0 || !spec.source ? listed : [argoSourceOf(spec.source, ['source'], sourceType)]),

@@ -45,7 +45,7 @@ export async function parseManifest(manifest: string, parser = new YamlBatchPars
 }
 
 /** Splits documents as Helm does, and expands each List into its items. */
-async function splitManifest(manifest: string, parser: YamlBatchParser): Promise<unknown[]> {
+export async function splitManifest(manifest: string, parser = new YamlBatchParser()): Promise<unknown[]> {
   const items: unknown[] = [];
   const pace = createYielder();
   for (const text of manifest.split(/(?<=^|\n)---/)) {

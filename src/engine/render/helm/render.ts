@@ -6,6 +6,7 @@ import { asFailure } from '../../../base/failure.ts';
 import { Mirrors } from '../../../base/mirrors.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { addCommonMetadata, dropAnnotation } from '../kustomize/objects.ts';
+import type { Capabilities } from './capabilities.ts';
 import type { Chart } from './charts/chart.ts';
 import { crdPolicy, crdsOf } from './crds.ts';
 import { withGateDefaults } from './gate-defaults.ts';
@@ -24,7 +25,7 @@ export interface RenderRequest {
   /** For what the chart's schema refers to. Default: none. */
   mirrors?: Mirrors;
   /** What `.Capabilities` holds. Default: Helm's own. */
-  cluster?: { kubeVersion: string; apiVersions: readonly string[] };
+  cluster?: Capabilities;
   /** Renders as an upgrade, for `.Release.IsUpgrade`. */
   upgrade?: boolean;
   gates?: FeatureGates;

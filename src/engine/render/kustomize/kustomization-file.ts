@@ -40,7 +40,7 @@ export function generatedKustomization(
 
 export async function readKustomization(
   folder: TreeLocation,
-  { isRoot = false } = {},
+  { isRoot = false, allowsCharts = false } = {},
 ): Promise<KustomizationFile | undefined> {
   const [location, other] = kustomizationFilesIn(folder);
   if (!location) return undefined;
@@ -68,7 +68,7 @@ export async function readKustomization(
   const fields: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(document)) {
     try {
-      const field = kustomizationField(key, value);
+      const field = kustomizationField(key, value, allowsCharts);
       spellings.set(field, key);
       fields[field] = value;
     } catch (error) {

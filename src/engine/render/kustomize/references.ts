@@ -94,7 +94,7 @@ export function foldCase(key: string): string {
 const fieldsByFoldedName = new Map(Object.keys(kustomizationFields).map((field) => [foldCase(field), field]));
 
 /** The canonical spelling of a kustomization field. Throws for an unknown field, or one that runs Helm. */
-export function kustomizationField(key: string, value: unknown): string {
+export function kustomizationField(key: string, value: unknown, allowsCharts = false): string {
   const field = fieldsByFoldedName.get(foldCase(key));
   if (key === 'spec') {
     throw new BuildFailure("kustomize reads a file of this name as its own, and this one holds Flux's kind", {
@@ -108,7 +108,7 @@ export function kustomizationField(key: string, value: unknown): string {
     });
   }
   const empty = value === null || (Array.isArray(value) && value.length === 0);
-  if (kustomizationFields[field] === 'runsHelm' && !empty) {
+  if (kustomizationFields[field] === 'runsHelm' && !empty && !allowsCharts) {
     throw new BuildFailure(`${field} needs Helm, which a build may not run`, {
       fix: 'Install the chart with a HelmRelease',
     });
@@ -132,6 +132,7 @@ export function referencesOfPlugin(config: Record<string, unknown>): KustomizeRe
     throw new BuildFailure(
       `the kustomize plugin ${JSON.stringify(kind)} is a program, which a build may not run`,
       {
+        code: 'NotRenderable',
         fix: 'Use the built-in generators and transformers, spec.decryption for secrets, and a HelmRelease for a chart',
       },
     );

@@ -62,12 +62,16 @@ export class RemoteLoader {
     const key = JSON.stringify([repository.url, repository.ref, repository.submodules]);
     const tree = await this.#once(this.#trees, key, async (remotes) => {
       const fetched = await remotes.repository(repository, this.#signal, this.#logins);
-      if (!fetched) return undefined;
-      const recording = new RecordingTree(fetched);
-      this.#fetched.set(recording, fetched);
-      return recording;
+      return fetched && this.record(fetched);
     });
     return tree && { tree, path: repository.path, repository };
+  }
+
+  /** A tree whose symlinks `withoutSymlinks` knows. */
+  record(tree: RemoteTree): RecordingTree {
+    const recording = new RecordingTree(tree);
+    this.#fetched.set(recording, tree);
+    return recording;
   }
 
   /** Where a folder really is, since `..` in its kustomization file starts from there. */
@@ -101,6 +105,7 @@ export class RemoteLoader {
     const remotes = this.#remotes;
     if (!remotes) {
       throw new BuildFailure('remote bases and files are turned off (--no-remote-bases)', {
+        code: 'NotRenderable',
         fix: 'Copy the files into the repository, or give them a source and a Kustomization of their own',
       });
     }

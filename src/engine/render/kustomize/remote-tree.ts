@@ -8,7 +8,7 @@ import { followSymlinks } from './symlinks.ts';
 
 export interface CommitListing {
   files: ReadonlyMap<string, TreeItem>;
-  /** The names in each folder. */
+  /** The names in each folder, with its symlinks and submodules. */
   folders: ReadonlyMap<string, ReadonlySet<string>>;
   /** Those that have a URL. */
   submodules: readonly Submodule[];

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { createYielder } from '../../../base/concurrency.ts';
-import { isRecord } from '../../../base/json.ts';
+import { isRecord, listAt } from '../../../base/json.ts';
 import { confinePath, isWithin } from '../../../base/paths.ts';
 import { parseYamlDocuments } from '../../../dialects/yaml.ts';
 import type { Decryptor } from './decrypt.ts';
@@ -24,7 +24,10 @@ import { BuildStage, contentOf, jsonContent, type StagedFile } from './stage.ts'
 export interface StagingTools {
   signal: AbortSignal;
   remotes: RemoteLoader;
-  decryptor: Decryptor;
+  /** Without it, encrypted files stay as they are. */
+  decryptor?: Decryptor;
+  /** The manifests of a kustomization's `helmCharts`. Without it, that field fails the build. */
+  inflateCharts?(file: KustomizationFile): Promise<Buffer[]>;
   /** What kustomize prints for a stage. */
   render(stage: BuildStage): Promise<string>;
 }
@@ -116,8 +119,22 @@ class Stager {
         throw withPosition(error, () => file.placeOf(reference.at));
       }
     }
+    await this.#charts(context);
     stage.writeKustomization(context.name, file);
     return context.name;
+  }
+
+  /** Each chart's manifests become a resource, so kustomize never sees a field that runs Helm. */
+  async #charts({ stage, name, file }: StagingContext): Promise<void> {
+    const { inflateCharts, remotes } = this.#tools;
+    if (!inflateCharts) return;
+    const origin = file.source?.location ?? file.folder;
+    const staged = (await remotes.withSubmodules(() => inflateCharts(file))).map((manifests) =>
+      stage.addFile(name, { content: contentOf(manifests), holds: 'objects', origin, derived: true }),
+    );
+    const { helmCharts: _charts, helmChartInflationGenerator: _older, ...fields } = file.fields;
+    file.fields =
+      staged.length > 0 ? { ...fields, resources: [...listAt(fields.resources), ...staged] } : fields;
   }
 
   async #follow(reference: KustomizeReference, context: StagingContext): Promise<void> {
@@ -168,7 +185,8 @@ class Stager {
     refuseCycle(folder, ancestors);
     const type = folder.tree.entry(folder.path)?.type;
     if (!type) throw missing(folder);
-    const child = type === 'directory' ? await readKustomization(folder) : undefined;
+    const allowsCharts = this.#tools.inflateCharts !== undefined;
+    const child = type === 'directory' ? await readKustomization(folder, { allowsCharts }) : undefined;
     const label = describeLocation(folder);
     if (!child) {
       throw new BuildFailure(`${label} is not a folder with a kustomization file`, {
@@ -193,9 +211,11 @@ class Stager {
     const file: StagedFile = isHttpUrl(path)
       ? { content: contentOf(await this.#tools.remotes.file(path)), holds, origin: path }
       : fileAt({ ...folder, path: confinePath(path, folder.path) }, holds);
-    const content = format
-      ? await this.#tools.decryptor.file(file.content, format, describeLocation(file.origin))
-      : file.content;
+    const { decryptor } = this.#tools;
+    const content =
+      format && decryptor
+        ? await decryptor.file(file.content, format, describeLocation(file.origin))
+        : file.content;
     return context.stage.addFile(context.name, { ...file, content });
   }
 

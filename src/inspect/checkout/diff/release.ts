@@ -8,14 +8,12 @@ import { OCIRepository } from '../../../api/oci-repository.ts';
 import { parseResource } from '../../../api/parse.ts';
 import { Failure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import { textAt } from '../../../base/json.ts';
 import { CRD, formatRef, groupKindOf, type KubeObject, refTo } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
-import type { KubeClient } from '../../../clients/kube/client.ts';
-import { readJson } from '../../../clients/kube/response.ts';
 import { helmConventions } from '../../../engine/apply/conventions.ts';
 import { deletionUninstallsFlux, withFluxPaused } from '../../../engine/apply/flux-pause.ts';
 import { refsIn } from '../../../engine/apply/inventory.ts';
+import { capabilitiesOf } from '../../../engine/render/helm/capabilities.ts';
 import {
   type ChartSpec,
   planChartFromRepository,
@@ -91,15 +89,6 @@ export async function renderHelmRelease(object: KubeObject, workspace: Workspace
 /** Reuses the commit or generation that the controller adds to the version, so that labels don't differ. */
 function withDeployedVersion(chart: Chart, deployed = ''): Chart {
   return deployed.startsWith(`${chart.metadata.version}+`) ? withChartVersion(chart, deployed) : chart;
-}
-
-async function capabilitiesOf(kube: KubeClient) {
-  const version = await readJson(await kube.send({ method: 'GET', path: '/version', repeatable: true }));
-  const { resources: served } = await kube.discoverAvailable();
-  const apiVersions = new Set(
-    served.flatMap(({ apiVersion, kind }) => [apiVersion, `${apiVersion}/${kind}`]),
-  );
-  return { kubeVersion: textAt(version, 'gitVersion'), apiVersions: [...apiVersions] };
 }
 
 async function chartOf(

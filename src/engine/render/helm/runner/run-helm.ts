@@ -48,7 +48,12 @@ interface HelmCommand extends Pick<RunOptions, 'signal' | 'timeoutMs' | 'pool' |
   server?: string;
 }
 
-type ChartAndValues = Pick<HelmRenderInput, 'chart' | 'values'>;
+interface ChartAndValues extends Pick<HelmRenderInput, 'chart' | 'values'> {
+  /** Files that the flags name, which are put in Helm's working folder. */
+  files?: ReadonlyMap<string, Buffer>;
+}
+
+type TemplateCommand = Pick<HelmCommand, 'operands' | 'namespace' | 'flags' | 'signal' | 'tenant'>;
 
 /** Rejects with Helm's own error, unless the post-renderer failed first. */
 export function runHelm(command: HelmCommand): Promise<void> {
@@ -80,11 +85,15 @@ export function runHelm(command: HelmCommand): Promise<void> {
 
 /** The objects and hooks that the chart renders with no cluster. */
 export async function helmTemplate(
-  command: Pick<HelmCommand, 'operands' | 'namespace' | 'flags' | 'signal' | 'tenant'>,
+  command: TemplateCommand,
   { chart, values }: ChartAndValues,
 ): Promise<KubeObject[]> {
-  const output = await render({ ...command, verb: 'template' }, { chart: withEndMarker(chart), values }, 1);
-  return objectsOfTemplate(output);
+  return objectsOfTemplate(await helmTemplateText(command, { chart: withEndMarker(chart), values }));
+}
+
+/** What `helm template` prints. */
+export function helmTemplateText(command: TemplateCommand, inputs: ChartAndValues): Promise<string> {
+  return render({ ...command, verb: 'template' }, inputs, 1);
 }
 
 /** Renders again with no post-renderer, unless Helm's rewrite cannot have changed any value. */
@@ -135,10 +144,14 @@ function execHelm(
 ): Promise<string> {
   const { verb, operands, namespace, flags, signal, timeoutMs, pool, whileQueued } = command;
   return withTempDir('helm', async (home) => {
-    // Its unpacked size, since the archive is made only at Helm's turn.
+    const named = [...(inputs?.files ?? [])];
     const files = inputs && {
-      bytes: chartSize(inputs.chart),
-      write: async () => writeFile(join(home, 'chart.tgz'), await packChart(inputs.chart, signal)),
+      // The chart's unpacked size, since the archive is made only at Helm's turn.
+      bytes: named.reduce((bytes, [, content]) => bytes + content.length, chartSize(inputs.chart)),
+      async write() {
+        await writeFile(join(home, 'chart.tgz'), await packChart(inputs.chart, signal));
+        for (const [name, content] of named) await writeFile(join(home, name), content);
+      },
     };
     if (options.onChannel) await installRelayPlugin(home);
     const args = [

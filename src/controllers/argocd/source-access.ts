@@ -1,0 +1,142 @@
+/** With which of Argo CD's credentials, if any, an Application may read a repository. */
+import { AppProject, type AppProjectSpec } from '../../api/application.ts';
+import { Failure, unlessRejected } from '../../base/failure.ts';
+import { type KubeObject, refTo } from '../../base/objects.ts';
+import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
+import { projectAllowsRepository } from '../../dialects/argo-repositories.ts';
+import type { RepositoryAccess } from '../../engine/render/argocd/packaged-sources.ts';
+import { SharedReads } from '../../engine/render/argocd/shared-reads.ts';
+import { sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
+import type { SecretData } from '../../runtime/context.ts';
+import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
+import type { AppRun } from './app-run.ts';
+import { projectAccepts, projectView, remoteWith, TLS_CERTIFICATES } from './git-credentials.ts';
+import {
+  listRepositorySecrets,
+  projectLendsCredentials,
+  repositorySecretsFor,
+} from './repository-secrets.ts';
+
+/** Objects in Argo CD's namespace, which every Application with an update needs at the same time. */
+const argoObjects = new SharedReads<KubeObject[]>({ ttlMs: 10_000, maxSize: 8 });
+
+export class SourceAccess {
+  readonly #run: AppRun;
+  readonly #since: number;
+  #project: Promise<AppProjectSpec | undefined> | undefined;
+
+  constructor(run: AppRun, since: number) {
+    this.#run = run;
+    this.#since = since;
+  }
+
+  /** Throws if Argo CD would refuse the source. A dependency or a remote base is not held to this. */
+  async requirePermitted(url: string): Promise<void> {
+    const { app, settings } = this.#run;
+    const project = await this.#readProject();
+    const isAccepted = project && projectAccepts(project, app, settings.namespace);
+    if (!project || (isAccepted && projectAllowsRepository(project, url))) return;
+    const what = isAccepted ? `the repository ${sanitizedUrl(url)}` : `the namespace ${app.namespace}`;
+    throw new Failure(
+      'AccessDenied',
+      `the AppProject ${settings.namespace}/${app.project} doesn't list ${what}`,
+      {
+        fix: 'Set spec.project to a project that does',
+      },
+    );
+  }
+
+  async gitRemote(url: string): Promise<GitRemote> {
+    const { settings, ctx } = this.#run;
+    const address = parseGitUrl(url);
+    const { credentials } = await this.#secretsFor(address.url, [address.url]);
+    if (!credentials && address.transport === 'ssh') {
+      throw new Failure(
+        'AuthenticationFailed',
+        `Argo CD has no key for ${address.url} that the project may use`,
+        {
+          fix: `Give Argo CD a repository Secret for that URL, and let Fairlead read the Secrets and AppProjects in ${settings.namespace}`,
+        },
+      );
+    }
+    const secret = { data: credentials ?? {}, namespace: settings.namespace };
+    // With credentials, a Secret in Argo CD's namespace names this address.
+    return remoteWith(secret, url, credentials ? settings : ctx.self, this.#run, (name) =>
+      this.#configMap(name),
+    );
+  }
+
+  /** For a Helm repository or a registry. */
+  async repository(url: string): Promise<RepositoryAccess> {
+    const { settings, ctx } = this.#run;
+    const { settings: options, credentials } = await this.#secretsFor(url, [
+      url,
+      url.replace(/^oci:\/\//, ''),
+    ]);
+    const trusted = await this.#configMap(TLS_CERTIFICATES);
+    const address = url.includes('://') ? url : `oci://${url}`;
+    const host = URL.canParse(address) ? new URL(address).hostname : '';
+    const { username, password, tlsClientCertData, tlsClientCertKey } = credentials ?? {};
+    const isOn = (data: SecretData | undefined) =>
+      /^(?:1|t|true)$/i.test(data?.insecureOCIForceHttp?.toString().trim() ?? '');
+    return {
+      guard: ctx.addressGuard(credentials ? settings : ctx.self),
+      login: present({ username, password }),
+      certificates: present({
+        'ca.crt': trusted && dataOf(trusted)[host],
+        'tls.crt': tlsClientCertData,
+        'tls.key': tlsClientCertKey,
+      }),
+      // Only the Secret that holds a password may let it go in the clear.
+      insecure: isOn(credentials ?? options),
+    };
+  }
+
+  /** None, unless the project is known to list one of the `spellings`. */
+  async #secretsFor(url: string, spellings: readonly string[]) {
+    const { app, settings, ctx } = this.#run;
+    const project = await this.#readProject();
+    const isLent =
+      project &&
+      projectAccepts(project, app, settings.namespace) &&
+      spellings.some((spelling) => projectLendsCredentials(project, spelling));
+    const list = () => listRepositorySecrets(ctx.kube, settings.namespace);
+    return repositorySecretsFor(url, isLent ? await this.#shared('Secrets', list) : [], this.#run);
+  }
+
+  #readProject(): Promise<AppProjectSpec | undefined> {
+    const { app, settings, ctx } = this.#run;
+    const name = { name: app.project, namespace: settings.namespace };
+    this.#project ??= this.#ifReadable(ctx.observations.one(AppProject, name, projectView));
+    return this.#project;
+  }
+
+  async #configMap(name: string): Promise<KubeObject | undefined> {
+    const { settings, ctx } = this.#run;
+    const ref = refTo(coreKinds.ConfigMap, { name, namespace: settings.namespace });
+    return (await this.#shared(name, async () => [(await ctx.kube.get(ref)) ?? []].flat()))[0];
+  }
+
+  async #shared(key: string, read: () => Promise<KubeObject[]>): Promise<KubeObject[]> {
+    const { settings, ctx } = this.#run;
+    const options = { since: this.#since, signal: ctx.signal };
+    return argoObjects.get(
+      `${settings.namespace} ${key}`,
+      options,
+      async () => (await this.#ifReadable(read())) ?? [],
+    );
+  }
+
+  /** An instance with only Roles may read nothing in Argo CD's namespace. */
+  #ifReadable<T>(reading: Promise<T>): Promise<T | undefined> {
+    return unlessRejected(reading, () => !this.#run.ctx.signal.aborted);
+  }
+}
+
+/** Undefined if no key has a value. */
+function present(data: Record<string, Buffer | undefined>): SecretData | undefined {
+  const entries = Object.entries(data).flatMap(([key, value]) =>
+    value?.length ? [[key, value] as const] : [],
+  );
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
