@@ -1,17 +1,24 @@
 import { trusting } from '../../base/address-guard.ts';
 import { Failure } from '../../base/failure.ts';
 import { RegistryRepository } from '../../clients/oci/repository.ts';
-import { chooseVersion, type TagLookup } from '../../engine/argocd/choose-version.ts';
+import { chooseVersion } from '../../engine/argocd/choose-version.ts';
 import { credentialSourceName, parseCredentialSource } from '../../engine/argocd/credential-source.ts';
 import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
 import type { ChosenImage } from '../../engine/argocd/image-location.ts';
 import { repositoryOptionsOf, resolveEndpoint } from '../../engine/argocd/registries-conf.ts';
+import { cosignPolicyOf } from '../../engine/argocd/signature-check.ts';
+import type { ChoiceExplanation, TagLookup } from '../../engine/argocd/tag-lookup.ts';
 import { loginFor } from '../../engine/credentials/docker-config.ts';
 import { chooseLogin } from '../../engine/credentials/registry.ts';
+import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { fetchImageBuild } from '../../engine/images/select/image-builds.ts';
+import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun } from './app-run.ts';
 import { authorizeCredentials } from './credential-access.ts';
 import { invalidateScriptOutput, readLogins } from './read-logins.ts';
+
+/** The messages of each image's last choice, by its label. */
+const sentWarnings = defineMemory(() => new Map<string, readonly string[]>());
 
 const NO_LOGIN_FIX =
   "Check the image's name; if it is private, set a pull secret, or credentials in registries.conf";
@@ -25,6 +32,7 @@ export async function chooseFromRegistry(
   const { since, ctx, settings } = run;
   const { signal } = ctx;
   const { endpoint, image } = resolveEndpoint(settings.endpoints, followed.image);
+  const signedBy = await readCosignKey(followed, run);
   const own = followed.pullSecret ? parseCredentialSource(followed.pullSecret) : undefined;
   if (own) await authorizeCredentials(own, image.registry, run);
   const source = own ?? endpoint?.credentials;
@@ -42,7 +50,17 @@ export async function chooseFromRegistry(
     ...repositoryOptionsOf(endpoint),
   });
   try {
-    const version = await chooseVersion(followed, { repository, order, since, current, signal });
+    const onExplained = (explanation: ChoiceExplanation) => reportChoice(followed, explanation, run);
+    const version = await chooseVersion(followed, {
+      repository,
+      order,
+      since,
+      current,
+      signedBy,
+      onExplained,
+      signal,
+    });
+    run.result.image(followed.label).chosen = formatVersion(version);
     const labels = async () =>
       (await fetchImageBuild(repository, version.digest ?? version.tag, followed.platforms, signal))
         ?.labels ?? {};
@@ -52,4 +70,29 @@ export async function chooseFromRegistry(
       invalidateScriptOutput(source);
     throw error;
   }
+}
+
+/** As in Image Updater, the key is in the Application's namespace, wherever the ImageUpdater is. */
+async function readCosignKey({ cosignKey }: FollowedImage, { claim, ctx }: AppRun) {
+  if (!cosignKey) return undefined;
+  if (claim) await ctx.access({ kind: 'Secret', name: cosignKey.secretName }, { from: claim.updater });
+  return cosignPolicyOf(cosignKey, await ctx.secret(cosignKey.secretName));
+}
+
+function reportChoice(
+  { label }: FollowedImage,
+  { passedOver, warnings }: ChoiceExplanation,
+  run: AppRun,
+): void {
+  const { ctx, result } = run;
+  result.image(label).passedOver = passedOver.length > 0 ? passedOver : undefined;
+  const sent = ctx.memory(sentWarnings);
+  for (const { reason, message } of warnings)
+    if (!sent.get(label)?.includes(message)) ctx.event('Warning', reason, `${label}: ${message}`);
+  if (warnings.length === 0) sent.delete(label);
+  else
+    sent.set(
+      label,
+      warnings.map(({ message }) => message),
+    );
 }

@@ -1,5 +1,5 @@
 import type { ApplicationRef, ImageUpdater, UpdaterImage } from '../../api/image-updater.ts';
-import { Failure, unsupported } from '../../base/failure.ts';
+import { Failure } from '../../base/failure.ts';
 import { type Platform, parsePlatform } from '../../clients/oci/manifest.ts';
 import { isTag, parseRepository, splitImage } from '../../clients/oci/name.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
@@ -33,6 +33,8 @@ export interface FollowedImage extends TargetedImage {
   platforms: readonly Platform[];
   force: boolean;
   pullSecret: string | undefined;
+  /** Where the key that must have signed a tag is, in the Application's namespace. */
+  cosignKey: { secretName: string; key: string } | undefined;
 }
 
 export function invalidSetting(message: string, fix: string): Failure {
@@ -47,12 +49,9 @@ export function parseFollowedImage(entry: UpdaterImage): FollowedImage {
     platforms = [],
     ...settings
   } = entry.commonUpdateSettings ?? {};
-  if (entry.imagesVerification?.enabled) {
-    throw unsupported(
-      'imagesVerification',
-      'Set enabled to false, and verify signatures at admission instead',
-    );
-  }
+  const { enabled: isVerified, cosignKey } = entry.imagesVerification ?? {};
+  if (isVerified && !cosignKey)
+    throw invalidSetting('imagesVerification has no cosignKey', 'Name a key, or set enabled to false');
   const strategy = strategyNames.get(updateStrategy.trim().toLowerCase());
   if (!strategy) {
     throw invalidSetting(
@@ -81,6 +80,7 @@ export function parseFollowedImage(entry: UpdaterImage): FollowedImage {
     platforms: platforms.map(parsePlatform),
     force: settings.forceUpdate ?? false,
     pullSecret: settings.pullSecret?.trim() || undefined,
+    cosignKey: isVerified ? cosignKey : undefined,
     targets: entry.manifestTargets ?? {},
   };
 }
@@ -117,6 +117,15 @@ export function imagesOf(spec: ImageUpdater['spec'], entry: ApplicationRef): Upd
       ...entry.commonUpdateSettings,
       ...image.commonUpdateSettings,
     },
-    imagesVerification: image.imagesVerification ?? entry.imagesVerification ?? spec.imagesVerification,
+    imagesVerification: verificationOf(spec, entry, image),
   }));
+}
+
+/** What holds at the last of these levels. Each field is inherited on its own. */
+export function verificationOf(
+  ...levels: ReadonlyArray<Pick<UpdaterImage, 'imagesVerification'>>
+): UpdaterImage['imagesVerification'] {
+  const given = levels.flatMap(({ imagesVerification }) => imagesVerification ?? []);
+  const last = given.at(-1);
+  return last && { ...last, cosignKey: given.findLast(({ cosignKey }) => cosignKey)?.cosignKey };
 }

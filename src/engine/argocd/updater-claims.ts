@@ -8,7 +8,7 @@ import { formatRef, type KubeObject } from '../../base/objects.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { parseCached } from '../../runtime/observations.ts';
 import { generalFailuresOf } from '../../runtime/validation.ts';
-import { imagesOf } from './followed-image.ts';
+import { imagesOf, verificationOf } from './followed-image.ts';
 
 /** An ImageUpdater's claim on one Application. It is plain JSON, so only a change in it wakes the Application. */
 export interface UpdaterClaim extends UpdateConfig {
@@ -37,7 +37,7 @@ export function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | 
     generation: metadata.generation,
     isSuspended: hasSuspendAnnotation(updater),
     useAnnotations: entry.useAnnotations,
-    verification: entry.imagesVerification ?? spec.imagesVerification,
+    verification: verificationOf(spec, entry),
     specificity: specificityOf(entry),
     specError: specError && describeError(specError),
     images: imagesOf(spec, entry),

@@ -50,12 +50,15 @@ export function keyPolicyOf(secretName: string, data: SecretData): KeyPolicy {
       fix: 'Give each key a name that ends in .pub, such as cosign.pub',
     });
   }
-  const keys = entries.map(([name, content]) => {
-    const [pem = ''] = PUBLIC_KEY.exec(content.toString()) ?? [];
-    if (unlessThrows(() => createPublicKey(pem))) return [name, pem] as const;
-    throw new Failure(VERIFICATION_ERROR, `${name} in the Secret ${secretName} is no public key in PEM`, {
-      fix: 'Put in the output of "cosign public-key", or remove that entry',
-    });
-  });
+  const keys = entries.map(([name, content]) => [name, publicKeyIn(secretName, name, content)] as const);
   return { keys: Object.fromEntries(keys) };
+}
+
+/** The first key in one entry of a Secret. */
+export function publicKeyIn(secretName: string, name: string, content: Buffer): string {
+  const [pem = ''] = PUBLIC_KEY.exec(content.toString()) ?? [];
+  if (unlessThrows(() => createPublicKey(pem))) return pem;
+  throw new Failure(VERIFICATION_ERROR, `${name} in the Secret ${secretName} is no public key in PEM`, {
+    fix: 'Put in the output of "cosign public-key", or remove that entry',
+  });
 }

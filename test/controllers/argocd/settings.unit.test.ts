@@ -65,9 +65,9 @@ test('a comma inside a constraint does not cut off its upper bound', () => {
   ]);
 });
 
-test('a required signature is refused rather than skipped', () => {
+test('a required signature with no key is refused rather than skipped', () => {
   const entry = { alias: 'cart', imageName: 'cart', imagesVerification: { enabled: true } };
-  expect(() => parseFollowedImage(entry)).toThrow('imagesVerification is not supported');
+  expect(() => parseFollowedImage(entry)).toThrow('imagesVerification has no cosignKey');
 });
 
 test('a script is judged by its resolved path, and a password in place of a source is not echoed', () => {

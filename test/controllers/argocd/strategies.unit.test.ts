@@ -4,8 +4,9 @@ import { UNGUARDED } from '../../../src/base/address-guard.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { RegistryRepository } from '../../../src/clients/oci/repository.ts';
 import { withArgoFix } from '../../../src/controllers/argocd/fixes.ts';
-import { chooseVersion, type TagLookup } from '../../../src/engine/argocd/choose-version.ts';
+import { chooseVersion } from '../../../src/engine/argocd/choose-version.ts';
 import { parseFollowedImage } from '../../../src/engine/argocd/followed-image.ts';
+import type { TagLookup } from '../../../src/engine/argocd/tag-lookup.ts';
 import { selfSigned, serve } from '../../clients/http/serve.ts';
 
 const { signal } = new AbortController();

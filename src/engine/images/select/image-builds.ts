@@ -12,16 +12,21 @@ import { ImageUnavailable, type RegistryRepository } from '../../../clients/oci/
 const TAG_TTL_MS = 3600_000;
 
 export interface ImageBuild {
-  /** In milliseconds; 0 if the image doesn't say. */
+  /** The digest of its config, which all tags of one image share. */
+  id: string;
+  /** In milliseconds; 0 if the image doesn't say, or has a reproducible build's fixed date. */
   created: number;
   labels: Readonly<Record<string, string>>;
 }
+
+/** There were no images before this. Reproducible builds give a date such as 1970, 1980 or 2000. */
+const MIN_BUILD_TIME = Date.UTC(2013, 0);
 
 /** An index has one image for each platform, and few platforms are ever wanted. */
 const MAX_INDEX_MANIFESTS = 16;
 const MAX_CACHE_BYTES = 64 * 1024 * 1024;
 /** Approximate size of a cache entry and its key. Labels can be any size, so they are counted separately. */
-const ENTRY_BYTES = 600;
+const ENTRY_BYTES = 700;
 
 /** Null where the tag has no image for the platforms. */
 const builds = new LRUCache<string, { digest: string; build: ImageBuild | null; checkedAt: number }>({
@@ -78,7 +83,12 @@ async function newestBuildIn(
       ...platform
     } = parseRegistryResponse(configSchema, 'an image config', { label: config.digest, body });
     if (platform.os === '' || !matchesPlatform(platform, platforms)) continue;
-    found.push({ created: Date.parse(created ?? '') || 0, labels: settings?.Labels ?? {} });
+    const time = Date.parse(created ?? '');
+    found.push({
+      id: config.digest,
+      created: time >= MIN_BUILD_TIME ? time : 0,
+      labels: settings?.Labels ?? {},
+    });
   }
   return found.sort((a, b) => b.created - a.created)[0];
 }

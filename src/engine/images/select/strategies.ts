@@ -25,7 +25,7 @@ export interface TagStrategy<Key = unknown> {
   breakTie?(a: string, b: string): number;
 }
 
-/** Tags are ASCII, so JavaScript's order is that of the bytes. */
+export const GONE: TagRejection = { why: 'is no longer in the registry' };
 export const NO_PLATFORM: TagRejection = { why: 'has no image for the platforms' };
 
 const subtract = (a: number, b: number) => a - b;
@@ -46,6 +46,7 @@ export const strategies = {
     };
   },
 
+  /** Tags are ASCII, so JavaScript's order is that of the bytes. */
   alphabetical: (): TagStrategy<string> => ({ compare: compareText, read: (key) => ({ key }) }),
 
   numerical: (): TagStrategy<ExactDecimal> => ({
@@ -70,7 +71,7 @@ export const strategies = {
     compare: subtract,
     read: (tag) => async () => {
       const build = await fetchImageBuild(repository, tag, platforms, signal);
-      return build ? { key: build.created } : NO_PLATFORM;
+      return build ? { key: build.created } : { why: 'has no image that can be pulled for the platforms' };
     },
   }),
 

@@ -2,7 +2,7 @@ import { createYielder, mapLimited } from '../../../base/concurrency.ts';
 import { Failure } from '../../../base/failure.ts';
 import { compareText } from '../../../base/text.ts';
 import { isTag } from '../../../clients/oci/name.ts';
-import type { TagReading, TagRejection, TagStrategy } from './strategies.ts';
+import { GONE, type TagReading, type TagRejection, type TagStrategy } from './strategies.ts';
 
 const MAX_CONCURRENT_LOOKUPS = 16;
 
@@ -10,9 +10,20 @@ export interface TagRules {
   /** The text to rank a tag by, which is the tag or a part of it, or why the tag is left out. */
   filter(tag: string): string | TagRejection;
   strategy: TagStrategy;
-  /** A test that takes requests. It runs only on the candidates that the caller reaches. */
-  check?(candidate: TagCandidate): Promise<TagRejection | undefined>;
+  /** They run in this order, and only on the candidates that the caller reaches. */
+  checks?: readonly TagCheck[];
+  /** Of tags that rank the same, these win, the first most of all. */
+  preferred?: readonly string[];
 }
+
+/**
+ * A test that may take requests. One that holds for a single image only returns its digest, which the candidate then
+ * has. `below` gives the candidates that rank lower, best first and unchecked.
+ */
+export type TagCheck = (
+  candidate: TagCandidate,
+  below: () => readonly TagCandidate[],
+) => Promise<TagRejection | { digest: string } | undefined>;
 
 export interface TagListing {
   tags: readonly string[];
@@ -25,7 +36,7 @@ export interface TagListing {
 
 export interface TagCandidate {
   tag: string;
-  /** Set if the strategy follows a digest. */
+  /** Set if the strategy follows a digest, or a check holds only for it. */
   digest: string | undefined;
   /** The tag is in use, and the list lacks it. */
   unlisted: boolean;
@@ -41,7 +52,8 @@ export interface TagVerdict {
   why: string;
 }
 
-type OnRejected = (tag: string, why: string) => void;
+/** `wasReached`: the tag would have won, had it passed the checks. */
+type OnRejected = (tag: string, why: string, wasReached?: boolean) => void;
 
 /** The tags that qualify, best first. The rest are sorted and checked only if the caller asks for them. */
 export async function* rankedTags(
@@ -51,26 +63,46 @@ export async function* rankedTags(
 ): AsyncGenerator<TagCandidate, undefined> {
   const all: TagCandidate[] = [];
   const best = await readTags(rules, listing, onRejected, all);
-  function* inOrder() {
-    if (best) yield best;
-    yield* all.filter((other) => other !== best).sort((a, b) => compareCandidates(rules.strategy, b, a));
-  }
+  let sorted: TagCandidate[] | undefined;
+  const runnersUp = () => {
+    sorted ??= all.filter((other) => other !== best).sort((a, b) => compareCandidates(rules, b, a));
+    return sorted;
+  };
 
   const pace = createYielder();
-  for (const candidate of inOrder()) {
+  for (let place = 0, candidate = best; candidate; candidate = runnersUp()[place++]) {
     const isGone = candidate.unlisted && !(await listing.inUse?.digestOf(candidate.tag));
-    const rejection = isGone ? { why: 'is no longer in the registry' } : await rules.check?.(candidate);
-    if (rejection) onRejected?.(candidate.tag, rejection.why);
-    else yield candidate;
+    const checked = isGone ? GONE : await runChecks(rules, candidate, () => runnersUp().slice(place));
+    if ('why' in checked) onRejected?.(candidate.tag, checked.why, true);
+    else yield checked;
     await pace();
   }
 }
 
+async function runChecks(
+  { checks = [] }: TagRules,
+  candidate: TagCandidate,
+  below: () => readonly TagCandidate[],
+): Promise<TagCandidate | TagRejection> {
+  let checked = candidate;
+  for (const check of checks) {
+    const result = await check(checked, below);
+    if (result && 'why' in result) return result;
+    checked = { ...checked, ...result };
+  }
+  return checked;
+}
+
 /** Undefined if no tag qualifies. */
-export async function bestTag(rules: TagRules, listing: TagListing): Promise<TagCandidate | undefined> {
+export async function bestTag(
+  rules: TagRules,
+  listing: TagListing,
+  onRejected?: OnRejected,
+): Promise<TagCandidate | undefined> {
   // Keeping thousands of runners-up takes time, so it is done only if the best tag may still be turned down.
-  if (!rules.check && unlistedTags(listing).length === 0) return readTags(rules, listing);
-  return (await rankedTags(rules, listing).next()).value;
+  if (!rules.checks?.length && unlistedTags(listing).length === 0)
+    return readTags(rules, listing, onRejected);
+  return (await rankedTags(rules, listing, onRejected).next()).value;
 }
 
 /** Why each tag won or lost: those that qualify first, the best on top. */
@@ -88,9 +120,16 @@ export async function explainTags(rules: TagRules, listing: TagListing): Promise
 }
 
 /** Ties break as in Flux: `v1.0.0` beats `1.0.0`, `1.1` beats `1.10`, and of tags with one extract the lowest wins. */
-function compareCandidates(strategy: TagStrategy, a: TagCandidate, b: TagCandidate): number {
+function compareCandidates({ strategy, preferred = [] }: TagRules, a: TagCandidate, b: TagCandidate): number {
   const { breakTie = compareText } = strategy;
-  return strategy.compare(a.key, b.key) || breakTie(a.value, b.value) || compareText(b.tag, a.tag);
+  const preference = ({ tag }: TagCandidate) =>
+    preferred.includes(tag) ? preferred.length - preferred.indexOf(tag) : 0;
+  return (
+    strategy.compare(a.key, b.key) ||
+    preference(a) - preference(b) ||
+    breakTie(a.value, b.value) ||
+    compareText(b.tag, a.tag)
+  );
 }
 
 function unlistedTags({ tags, inUse }: TagListing): string[] {
@@ -99,17 +138,18 @@ function unlistedTags({ tags, inUse }: TagListing): string[] {
 
 /** Puts each tag through the filter and the strategy. Returns the best candidate, and adds each to `all`. */
 async function readTags(
-  { filter, strategy }: TagRules,
+  rules: TagRules,
   listing: TagListing,
   onRejected?: OnRejected,
   all?: TagCandidate[],
 ): Promise<TagCandidate | undefined> {
+  const { filter, strategy } = rules;
   let best: TagCandidate | undefined;
   const record = (tag: string, value: string, position: number, reading: TagReading<unknown>) => {
     const unlisted = position >= listing.tags.length;
     if ('key' in reading) {
       const candidate = { tag, digest: reading.digest, unlisted, value, key: reading.key };
-      if (!best || compareCandidates(strategy, candidate, best) > 0) best = candidate;
+      if (!best || compareCandidates(rules, candidate, best) > 0) best = candidate;
       all?.push(candidate);
       return;
     }

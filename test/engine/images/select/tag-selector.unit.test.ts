@@ -27,10 +27,12 @@ test('a check runs only on the candidates that are reached, and gives its reason
   const checked: string[] = [];
   const rules: TagRules = {
     ...numerical,
-    async check({ tag }) {
-      checked.push(tag);
-      return tag === '3' ? { why: 'is broken' } : undefined;
-    },
+    checks: [
+      async ({ tag }) => {
+        checked.push(tag);
+        return tag === '3' ? { why: 'is broken' } : undefined;
+      },
+    ],
   };
   const listing = { tags: ['1', '3', '2'] };
   expect(await bestTag(rules, listing)).toMatchObject({ tag: '2' });
