@@ -47,10 +47,24 @@ const write = object('The last write of this image.', {
   location: text('Where it was written.'),
   time: time('When it was written.'),
   commit: text('The commit that holds it, for a write to Git.').optional(),
-  attempts: integer('How often this version was written there.').optional(),
-  undoneBy: text('Who changed it back.').optional(),
+  attempts: integer('How many writes in a row this version has needed.').optional(),
+  undoneBy: text('Who keeps changing it back. While this is set, it is not written again.').optional(),
+  inputs: text('A digest of what must change for the count to start again.').optional(),
 });
 export type ImageWrite = z.infer<typeof write>;
+
+const rollout = object('How far Argo CD has come with the last version that was written or found.', {
+  version: text('That version.'),
+  time: time('When it was written or found.'),
+  was: text('The version before it.').optional(),
+  commit: text('The commit that Fairlead pushed.').optional(),
+  refresh: choice(['Due', 'Requested', 'Done'], 'For a version in Git, the state of the refresh.').optional(),
+  priorComparison: text('A digest of the revisions that Argo CD had compared before the push.').optional(),
+  priorHealth: text("The Application's health, if it has been bad since before that time.").optional(),
+  syncError: text('Why the sync that Argo CD is retrying failed.').optional(),
+  hasRun: flag('Whether it has been seen running, and ImagesUpdated has been sent.'),
+});
+export type ImageRollout = z.infer<typeof rollout>;
 
 const image = z.object({
   name: text("How messages name it: the alias, or else the image's name."),
@@ -66,6 +80,7 @@ const image = z.object({
   message: text("What the phase alone doesn't say, such as a pull request's address.").optional(),
   faults: list('What keeps this image from being updated, or from running.', fault).optional(),
   write: write.optional(),
+  rollout: rollout.optional(),
 });
 export type ImageStatus = z.infer<typeof image>;
 

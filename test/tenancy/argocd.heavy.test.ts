@@ -73,7 +73,7 @@ test("Argo CD's credentials write only the files and the branch that a Grant on 
   ];
   const onMain = { branches: ['main'] };
   await cluster.apply(grantFor(cluster.namespace, 'teams/a', onMain), own, theirs, release, folder, glob);
-  await cluster.untilEvent(own, 'ImagesUpdated');
+  await cluster.untilEvent(own, 'ImagesWritten');
 
   const refused = await refusalOf(cluster, theirs, 'may not write to "teams/b/values.yaml" in AppProject');
   expect(refused.message).toMatch(/^[^\n{]*Keep to teams\/a, or ask .* "fairlead access" prints$/);
@@ -104,7 +104,7 @@ test.for(['HEAD', 'main', 'staging', 'refs/heads/staging'])(
     const own = app('own', { path: 'teams/a', targetRevision });
     const theirs = app('theirs', { path: 'teams/b', targetRevision });
     await cluster.apply(grantFor(cluster.namespace, 'teams/a'), own, theirs);
-    await cluster.untilEvent(own, 'ImagesUpdated');
+    await cluster.untilEvent(own, 'ImagesWritten');
     await refusalOf(cluster, theirs, 'may not write to "teams/b/values.yaml" in AppProject');
 
     const branch = targetRevision.endsWith('staging') ? 'staging' : 'main';
@@ -149,7 +149,7 @@ test("an Application in Argo CD's own namespace needs the Grant too", async ({ c
   expect(await git.head()).toBe(start);
 
   await cluster.apply(grant);
-  await cluster.untilEvent(central, 'ImagesUpdated');
+  await cluster.untilEvent(central, 'ImagesWritten');
   await cluster.delete(central);
 });
 

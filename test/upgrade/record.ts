@@ -51,7 +51,7 @@ await cluster.apply(namespace('argocd'), ...bootstrap, ...gitSecrets, ...applica
 controller = await startController({ bin, kubeconfig: address.kubeconfig, args });
 
 await cluster.until(ref('Deployment', 'web', 'shop'), (live) => imageOf(live)?.includes(':1.1.0'));
-for (const application of applications) await cluster.untilEvent(application, 'ImagesUpdated');
+for (const application of applications) await cluster.untilEvent(application, /Images(Written|Updated)/);
 await untilApplied(await git.head());
 await untilApplied(
   await git.commit({ 'apps/releases.yaml': releases('256mb') }, { message: 'Grow the cache', author }),

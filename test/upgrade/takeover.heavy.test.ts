@@ -59,6 +59,8 @@ const DEPLOYMENT_REVISION = 'deployment.kubernetes.io/revision';
 const MIGRATION_WRITES = [
   'PATCH /apis/fairlead.dev/v1/namespacegrants/teams',
   'PATCH /apis/rbac.authorization.k8s.io/v1/namespaces/team-a--preview/rolebindings/fairlead-namespace-grant',
+  // Git holds a tag that this Application's Pods lack, so Argo CD is asked to refresh it.
+  'PATCH /apis/argoproj.io/v1alpha1/namespaces/argocd/applications/selected',
 ];
 
 for (const release of await recordedReleases()) {

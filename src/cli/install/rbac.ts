@@ -96,6 +96,7 @@ function controllerRoles(instance: Instance, watched: readonly string[]): KubeOb
   const whereWatched = [
     ...rulesFor(['get', 'patch'], '/status'),
     { apiGroups: ['argoproj.io'], resources: ['applications'], verbs: [...READ, 'patch'] },
+    { apiGroups: ['argoproj.io'], resources: ['applicationsets'], verbs: READ },
     ...rulesFor([...READ, 'create', 'delete'], '', [ApplicationReport]),
     ...rulesFor(['patch'], '/status', [ApplicationReport]),
   ];

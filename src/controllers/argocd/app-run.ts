@@ -23,6 +23,8 @@ export interface AppRun extends UpdateServices {
   app: ArgoApp;
   /** That of the ImageUpdater that supplied the config. Undefined if only the Application's annotations apply. */
   claim: UpdaterClaim | undefined;
+  /** Changes with each reconcile request, and with the ImageUpdater. */
+  requests: string;
   /** No tag list from before this `performance.now()` time is used. */
   since: number;
   result: UpdateResult;

@@ -72,16 +72,13 @@ export function applicationLoop(
 
       Object.assign(state, { isIgnored: false, isReportRemoved: false });
       const inputs = inputsOf(object, requests, claim);
-      const since = tagListCutoff(
-        state,
-        [inputs.handledRequests, claim?.version].join(),
-        settings.intervalMs,
-      );
+      const asked = [inputs.handledRequests, claim?.version].join();
+      const since = tagListCutoff(state, asked, settings.intervalMs);
       const previous = reports.get(key)?.status ?? reportStatusOf(report, object);
-      const result = new UpdateResult(ctx, settings.intervalMs, previous);
+      const result = new UpdateResult(previous);
       let found: ReportStatus = { images: previous?.images, faults: previous?.faults };
       if (!inputs.suspendedBy) {
-        await check({ ...services, object, claim, since, result, ctx }, requests);
+        await check({ ...services, object, claim, requests: asked, since, result, ctx }, requests);
         emitEvents(result, ctx);
         found = mergeFindings(result.findings, previous, hasSameSettings(inputs, previous));
       }
@@ -150,10 +147,10 @@ function tagListCutoff(state: ApplicationMemory, requests: string, intervalMs: n
   return Math.max(state.requestedAt, now - Math.min(TAG_LIST_TTL_MS, intervalMs / 2));
 }
 
-function scheduleNext({ problems, backoffMs }: UpdateResult, intervalMs: number): Requeue {
+function scheduleNext({ problems, recheckMs }: UpdateResult, intervalMs: number): Requeue {
   // All Applications come due together, so that they share tag lists and pushes.
   const untilNextInterval = intervalMs - (Date.now() % intervalMs) + 5;
-  const afterMs = Math.min(backoffMs ?? untilNextInterval, untilNextInterval);
+  const afterMs = Math.min(recheckMs ?? untilNextInterval, untilNextInterval);
   const transient = problems.filter(isPassing);
   if (transient.length === 0) return { afterMs };
   // The registry client enforces a rate limit itself, so other images needn't wait for it to end.

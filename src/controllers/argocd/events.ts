@@ -24,10 +24,12 @@ interface SentEvents {
 const sentEvents = defineMemory<SentEvents>(() => ({ messages: new Set(), refusals: new Map() }));
 
 /** A problem is reported again only if it changes or recurs, or if it is a refusal. */
-export function emitEvents({ updates, problems, skipped }: UpdateResult, ctx: RunContext): void {
+export function emitEvents({ updates, deployed, problems, skipped }: UpdateResult, ctx: RunContext): void {
   const sent = ctx.memory(sentEvents);
   if (updates.length > 0)
-    ctx.event('Normal', 'ImagesUpdated', `Set ${updates.map(describeChange).join('; ')}`);
+    ctx.event('Normal', 'ImagesWritten', `Set ${updates.map(describeChange).join('; ')}`);
+  if (deployed.length > 0)
+    ctx.event('Normal', 'ImagesUpdated', `Argo CD has deployed ${deployed.join('; ')}`);
   const described = problems
     .map(withGrantHint)
     .map((problem) => ({

@@ -16,6 +16,8 @@ import type { AppRun } from './app-run.ts';
 import { confirmPush } from './confirm.ts';
 
 import { type PushPlan, planPush } from './push-plan.ts';
+import { announcePush } from './refresh.ts';
+import { gitReverts, recordGitReverts } from './reverts.ts';
 
 /**
  * Commits the versions of `targets`, which are all in one repository and branch. Resolves with those that the
@@ -44,7 +46,7 @@ async function commit(run: AppRun, { base, targets, readable, ...push }: PushPla
     ...push,
     trackedRef: { branch: base },
     checkout: { branch: base },
-    reverts: branch === base ? result.reverts : undefined,
+    reverts: branch === base ? gitReverts(run) : undefined,
     blameEachFile: true,
     checkCommit: signatureCheckFor(
       { url: push.remote.url, branch, namespaces: [app.namespace, settings.namespace] },
@@ -59,17 +61,17 @@ async function commit(run: AppRun, { base, targets, readable, ...push }: PushPla
 
   const { changes, problems } = written.plan;
   result.problems.push(...problems);
-  for (const change of written.reverted) {
-    const author = written.revertedBy.get(change.file);
-    result.recordRevert(
-      change,
-      author ? `a commit by ${author}` : 'a commit',
-      'Let only one writer set it: change what this Application follows, or stop the other',
-    );
-  }
+  if (branch === base) recordGitReverts(run, written.plan, written.revertedBy);
   if (written.commit) {
     ctx.eventMetadata.revision = revisionOf({ label: branch, commit: written.commit });
-    result.recordWrites(changes);
+    result.recordWrites(changes, written.commit);
+    const { url } = push.remote;
+    announcePush(
+      run,
+      branch === base
+        ? changes.map(({ file, followed }) => ({ url, branch, path: file, image: followed.image.name }))
+        : [],
+    );
   }
   // A failed image is missing from the proposal, which must not close the pull request.
   if (written.proposal !== undefined || result.problems.length === 0)

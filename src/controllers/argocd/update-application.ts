@@ -3,6 +3,8 @@ import { parseApplication } from '../../engine/argocd/application.ts';
 import { parseFollowedImage } from '../../engine/argocd/followed-image.ts';
 import { parseWriteBackMethod } from '../../engine/argocd/write-back-method.ts';
 import type { AppRun } from './app-run.ts';
+import { followPushes } from './refresh.ts';
+import { judgeRollouts } from './rollouts.ts';
 import { labelOf } from './update-result.ts';
 import { writeToApplication } from './write-application.ts';
 import { writeToGit } from './write-git.ts';
@@ -11,6 +13,13 @@ export async function updateApplication(parts: Omit<AppRun, 'app'>, config: Upda
   const run = { ...parts, app: parseApplication(parts.object) };
   const images = await run.result.attemptEach(config.images, labelOf, parseFollowedImage);
   const method = parseWriteBackMethod(config.writeBack.method);
-  if (method.type === 'git') await writeToGit(run, images, method, config.writeBack.gitConfig ?? {});
-  else await writeToApplication(run, images);
+  followPushes(run);
+  const held =
+    method.type === 'git'
+      ? await writeToGit(run, images, method, config.writeBack.gitConfig ?? {})
+      : await writeToApplication(run, images);
+  await judgeRollouts(
+    run,
+    held.map((image) => ({ ...image, rendered: false })),
+  );
 }

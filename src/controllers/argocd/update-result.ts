@@ -1,45 +1,36 @@
 import type { ImageStatus, ReportStatus } from '../../api/application-report.ts';
 import type { UpdaterImage } from '../../api/image-updater.ts';
 import { getOrInsert } from '../../base/collections.ts';
-import { asFailure, Failure } from '../../base/failure.ts';
+import { asFailure, type Failure } from '../../base/failure.ts';
 import { timestamp } from '../../base/objects.ts';
 import { isSameImage, joinImage, splitImage } from '../../clients/oci/name.ts';
 import { describeLocation, type ImageChange } from '../../engine/argocd/image-location.ts';
+import { undoneWrites } from '../../engine/argocd/write-limit.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
-import { RevertTracker } from '../../engine/writeback/reverts.ts';
 import { withGrantHint } from '../../runtime/access/access-denied.ts';
-import { type RunContext, Superseded } from '../../runtime/context.ts';
+import { Superseded } from '../../runtime/context.ts';
 import { withArgoFix } from './fixes.ts';
 import { type Findings, type FoundFault, type ImageState, stepOf } from './report-status.ts';
-
-/** A parent Application may revert the value only at its next sync, which can be hours later. */
-const BACKOFF_RESET_MS = 24 * 3600_000;
 
 /** What one run of an Application did, and what went wrong. One image's problem never stops another. */
 export class UpdateResult {
   /** Add to it with `fail`. */
   readonly problems: Failure[] = [];
-  /** Confirmed writes, except those that repeat a reverted write. */
+  /** The writes that were stored. */
   readonly updates: ImageChange[] = [];
+  /** Describes each version that this run is the first to see running. */
+  readonly deployed: string[] = [];
   /** Images that Argo CD doesn't see running. Not an error: the Application may be new, or scaled to zero. */
   readonly skipped: string[] = [];
-  /** Time until the first write that is in backoff may be retried. */
-  backoffMs: number | undefined;
-  readonly reverts: RevertTracker<ImageChange>;
+  /** How soon to run again, where no change will say that it is time. */
+  recheckMs: number | undefined;
   readonly #images = new Map<string, ImageState>();
   /** Each problem of an image, without the prefix. */
   readonly #imageFaults = new Map<Failure, FoundFault>();
   readonly #previous: ReportStatus | undefined;
 
-  constructor(ctx: RunContext, intervalMs: number, previous: ReportStatus | undefined) {
+  constructor(previous: ReportStatus | undefined) {
     this.#previous = previous;
-    this.reverts = new RevertTracker<ImageChange>(ctx, {
-      keyOf: describeLocation,
-      wantedOf: ({ version }) => formatVersion(version),
-      freeWrites: 1,
-      maxDelayMs: intervalMs,
-      resetAfterMs: BACKOFF_RESET_MS,
-    });
   }
 
   /** Starts the state of each image, so that also one with invalid settings has it. `running`: as Argo CD reports. */
@@ -55,12 +46,12 @@ export class UpdateResult {
         name,
         image,
         current,
-        write: before?.image === image ? before.write : undefined,
+        ...(before?.image === image && { write: before.write, rollout: before.rollout }),
       });
     }
   }
 
-  /** This run's state of an image, for each step to fill in. It starts with `current`, and the last `write`. */
+  /** This run's state of an image, for each step to fill in. It starts with `current`, and the last `write` and `rollout`. */
   image(label: string): ImageState {
     return getOrInsert(this.#images, label, () => ({ name: label, image: label }));
   }
@@ -108,18 +99,25 @@ export class UpdateResult {
     return results.filter((result) => result !== undefined);
   }
 
-  recordRevert(change: ImageChange, revertedBy: string, fix: string): void {
-    const message = `${describeLocation(change)} was set to ${formatVersion(change.version)}, and ${revertedBy} changed it back`;
-    this.fail(change.followed.label, new Failure('Reverted', message, { fix, terminal: true }));
-    const { delayMs } = this.reverts.statusOf(change);
-    if (delayMs > 0) this.backoffMs = Math.min(this.backoffMs ?? delayMs, delayMs);
+  hasFault(label: string): boolean {
+    return [...this.#imageFaults.values()].some(({ image }) => image === label);
   }
 
-  recordWrites(changes: readonly ImageChange[]): void {
-    for (const change of this.reverts.recordWrites(changes)) {
+  recheckIn(ms: number): void {
+    this.recheckMs = Math.min(this.recheckMs ?? ms, ms);
+  }
+
+  recordWrites(changes: readonly ImageChange[], commit?: string): void {
+    for (const change of changes) {
+      const state = this.image(change.followed.label);
+      const isCounted = this.updates.some(({ followed }) => followed.label === state.name);
       this.updates.push(change);
-      const write = { version: formatVersion(change.version), location: describeLocation(change) };
-      this.image(change.followed.label).write = { ...write, time: timestamp() };
+      if (isCounted) continue;
+      const version = formatVersion(change.version);
+      const undone = undoneWrites(state.write, version, Date.now());
+      const inputs = undone > 0 || state.write?.version === version ? state.write?.inputs : undefined;
+      const location = describeLocation(change);
+      state.write = { version, location, time: timestamp(), commit, attempts: undone + 1, inputs };
     }
   }
 }

@@ -1,9 +1,9 @@
 import { Failure } from '../../base/failure.ts';
 import { formatFieldPath } from '../../base/field-path.ts';
 import { valueAt } from '../../base/json.ts';
-import { type KubeObject, refOf } from '../../base/objects.ts';
+import type { KubeObject } from '../../base/objects.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
-import type { ArgoSource } from '../../engine/argocd/application.ts';
+import type { ArgoSource, SourceType } from '../../engine/argocd/application.ts';
 import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
 import {
   type ChosenImage,
@@ -13,82 +13,48 @@ import {
   type ImageLocation,
   sourceForImage,
 } from '../../engine/argocd/image-location.ts';
-import { manifestTargetFor, overrideLists } from '../../engine/images/fields/manifest-targets.ts';
+import { manifestTargetFor } from '../../engine/images/fields/manifest-targets.ts';
 import { jsonNodeAt, jsonReaderOf, withValue } from '../../engine/yaml-edit/json-path.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
 import type { AppRun } from './app-run.ts';
 import { chooseVersions, locateImages } from './choose-images.ts';
 import { requireSameInputs } from './confirm.ts';
+import { withoutStopped } from './reverts.ts';
 import { FIELD_MANAGER } from './watched-applications.ts';
 
 interface SpecImageLocation extends ImageLocation {
   source: ArgoSource;
-  list: readonly string[];
+  layout: SourceType;
 }
 type SpecTarget = SpecImageLocation & ChosenImage;
 
 /** Writes to the Application's own spec. */
-export async function writeToApplication(run: AppRun, images: readonly FollowedImage[]): Promise<void> {
+export async function writeToApplication(
+  run: AppRun,
+  images: readonly FollowedImage[],
+): Promise<ChosenImage[]> {
   const locations = await locateImages(run, images, (followed, others): SpecImageLocation => {
     const { source, type } = sourceForImage(followed, run.app);
     const field = manifestTargetFor(type, followed, others);
     const currentTag = field.read(jsonReaderOf(source)).tag;
     const document = formatFieldPath(source.at);
-    return { followed, field, document, currentTag, source, list: overrideLists[type] };
+    return { followed, field, document, currentTag, source, layout: type };
   });
-  const targets = await chooseVersions(run, locations);
-  if (targets.length === 0) return;
+  const targets = await withoutStopped(run, await chooseVersions(run, locations));
+  if (targets.length === 0) return [];
 
-  const object = await reportReverts(run, targets);
   // A registry can take longer to answer than an ImageUpdater's Grant lasts.
-  if (targets.some((target) => changeIn(object, target, run))) await run.ctx.confirmAccess();
-  const { stored, changes } = await patch({ ...run, object }, targets);
+  if (targets.some((target) => changeIn(run.object, target, run))) await run.ctx.confirmAccess();
+  const { stored, changes } = await patch(run, targets);
   if (changes.length > 0) run.applications.offer(stored);
   for (const change of changes)
     await run.result.attempt(change.followed.label, () => confirmStored(change, stored, run));
+  return targets.filter((target) => !changeIn(stored, target, run));
 }
 
 function changeIn(object: unknown, target: SpecTarget, { app }: AppRun) {
   return changeFor(target, jsonReaderOf(jsonNodeAt(object, target.source.at)), app);
-}
-
-/** Reports reverted writes. That needs the live object, which is returned: the cache has no managedFields. */
-async function reportReverts(run: AppRun, targets: readonly SpecTarget[]): Promise<KubeObject> {
-  const revertedIn = (object: KubeObject) =>
-    targets
-      .flatMap((target) => changeIn(object, target, run) ?? [])
-      .filter((change) => run.result.reverts.statusOf(change).reverted);
-  if (revertedIn(run.object).length === 0) return run.object;
-  const live = await run.ctx.kube.get(refOf(run.object));
-  if (!live) throw new Superseded();
-  requireSameInputs(live, run);
-  for (const change of revertedIn(live)) {
-    run.result.recordRevert(change, describeReverter(live, change), revertFix(live, change));
-  }
-  return live;
-}
-
-function revertFix({ metadata }: KubeObject, { source, list }: SpecImageLocation): string {
-  const pointer = `/${[...source.at, ...list].join('/')}`;
-  const set = metadata.ownerReferences?.find(({ kind }) => kind === 'ApplicationSet');
-  const ignore = set
-    ? `Add ${pointer} to the ignoreApplicationDifferences of the ApplicationSet ${set.name}`
-    : `If a parent Application manages this one, add ${pointer} to its ignoreDifferences and set the sync option RespectIgnoreDifferences=true`;
-  return `${ignore}; or write to Git instead, with the write-back method git`;
-}
-
-/** The manager that owns the list now or, where the list was removed, the last to write to the spec. */
-function describeReverter({ metadata }: KubeObject, { source, list }: SpecImageLocation): string {
-  const path = (source.at[1] === 'sources' ? source.at.slice(0, 2) : [...source.at, ...list]).map(
-    (step) => `f:${step}`,
-  );
-  const others = (metadata.managedFields ?? [])
-    .filter(({ manager, fieldsV1 }) => manager !== FIELD_MANAGER && valueAt(fieldsV1, 'f:spec'))
-    .sort((a, b) => (b.time ?? '').localeCompare(a.time ?? ''));
-  const owner = others.find(({ fieldsV1 }) => valueAt(fieldsV1, ...path));
-  if (owner) return `the field manager ${owner.manager}`;
-  return others[0] ? `another writer, likely the field manager ${others[0].manager},` : 'another writer';
 }
 
 async function patch(run: AppRun, targets: readonly SpecTarget[]) {
@@ -101,7 +67,7 @@ async function patch(run: AppRun, targets: readonly SpecTarget[]) {
     let draft: unknown = { spec: latest.spec };
     for (const target of targets) {
       const change = changeIn(draft, target, run);
-      if (!change || run.result.reverts.holds(change)) continue;
+      if (!change) continue;
       changes.push(change);
       for (const { path, value } of change.assignments)
         draft = withValue(draft, { path: [...target.source.at, ...path], value });

@@ -6,7 +6,7 @@ import {
   locateInGit,
   type WriteBackGitConfig,
 } from '../../engine/argocd/git-destination.ts';
-import { describeLocation, isRunning } from '../../engine/argocd/image-location.ts';
+import { type ChosenImage, describeLocation, isRunning } from '../../engine/argocd/image-location.ts';
 import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun } from './app-run.ts';
@@ -22,24 +22,25 @@ export async function writeToGit(
   images: readonly FollowedImage[],
   method: GitMethod,
   config: WriteBackGitConfig,
-): Promise<void> {
+): Promise<ChosenImage[]> {
   const { app, result, ctx } = run;
   const locations = await locateInOneBranch(run, images, config);
   const [first] = locations;
-  if (!first) return;
+  if (!first) return [];
   const ticket = run.batcher.join(normalizeRepoUrl(first.url));
   try {
     const targets = await chooseVersions(run, locations);
-    if (targets.length === 0) return;
+    if (targets.length === 0) return [];
     const seen = ctx.memory(confirmed);
     const versions = targets.map((one) => [one.url, one.branch, describeLocation(one), one.version]);
     const wanted = fingerprint([method, config, versions]);
-    if (seen.fingerprint === wanted && targets.every((target) => isRunning(target, app))) return;
+    if (seen.fingerprint === wanted && targets.every((target) => isRunning(target, app))) return targets;
 
     const problemsBefore = result.problems.length;
     const onBase = await pushImages(run, targets, { method, config, ticket });
     const isOnBase = onBase.length === targets.length;
     seen.fingerprint = isOnBase && result.problems.length === problemsBefore ? wanted : '';
+    return onBase;
   } finally {
     ticket.leave();
   }

@@ -11,8 +11,15 @@ export interface RevertRules<Change> extends RevertBackoffOptions {
   wantedOf(change: Change): string;
 }
 
+/** What a write-back asks about a change that is needed. */
+export interface RevertCheck<Change> {
+  /** Whether to leave it out. */
+  holds(change: Change): boolean;
+  statusOf(change: Change): Pick<RevertStatus, 'reverted'>;
+}
+
 /** Remembers one object's writes. A change that is needed again has been reverted, and backs off. */
-export class RevertTracker<Change> {
+export class RevertTracker<Change> implements RevertCheck<Change> {
   readonly #backoff: RevertBackoff;
   readonly #rules: RevertRules<Change>;
 

@@ -1,6 +1,6 @@
 import { groupBy } from '../../base/collections.ts';
 import { type ForgeAccess, type PullRequestChange, PullRequests } from '../../clients/forge/pull-requests.ts';
-import type { RevertTracker } from './reverts.ts';
+import type { RevertCheck } from './reverts.ts';
 import type { GitWriteQueue } from './write-queue.ts';
 import type {
   CheckoutTree,
@@ -31,7 +31,7 @@ export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest, 'edit
   /** Proposes the branch in a pull request, and keeps it one commit above its base. */
   pullRequest: PullRequestOptions | undefined;
   /** Undefined if the branch may restart from its base, where an unmerged change would look reverted. */
-  reverts: RevertTracker<Change> | undefined;
+  reverts: RevertCheck<Change> | undefined;
   /** Looks up who reverted each file, at one fetch a file, and not the last author of them all. */
   blameEachFile?: boolean;
   /** Runs again after a rejected push, so it must have no side effects. */

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { application } from '../../../lab/argocd.ts';
 import { issueCertificate } from '../../../lab/keys.ts';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
-import type { KubeObject } from '../../../src/base/objects.ts';
 import { conditionIn, expect, secret, toYaml } from '../../support/index.ts';
 import {
   ARGO,
@@ -23,11 +22,6 @@ async function afterRuns(registry: StandInRegistry, path: string, runs: number):
   const asked = () => registry.requests.filter((line) => line.includes(path)).length;
   const goal = asked() + runs;
   await expect.poll(asked).toBeGreaterThanOrEqual(goal);
-}
-
-/** What a parent applies: no status, which is Argo CD's. */
-function declared({ status: _status, ...object }: KubeObject): KubeObject {
-  return object;
 }
 
 export function applicationStories(test: ArgoTest): void {
@@ -57,7 +51,7 @@ export function applicationStories(test: ArgoTest): void {
     await untilParameter(cluster, b, 'image.tag', 'v4.1.0');
     await registry.push('cart', '1.5.0');
     await untilParameter(cluster, a, 'image.tag', '1.5.0');
-    await cluster.untilEvent(a, /ImagesUpdated: .*cart:1.5.0 \(was 1.4.0\)/);
+    await cluster.untilEvent(a, /ImagesWritten: .*cart:1.5.0 \(was 1.4.0\)/);
     expect((await cluster.get(other)).metadata.resourceVersion).toBe(untouched?.metadata.resourceVersion);
   });
 
@@ -85,12 +79,12 @@ export function applicationStories(test: ArgoTest): void {
       'canary.image': `${image}:prod@${prod}`,
     });
     expect(updated.metadata.generation).toBe(2);
-    await cluster.untilEvent(app, 'ImagesUpdated');
+    await cluster.untilEvent(app, 'ImagesWritten');
 
     await cluster.applyAs('argocd-controller', app);
     await afterRuns(registry, 'manifests/int', 3);
     expect(await cluster.get(app)).toMatchObject({ metadata: { generation: 2 }, spec: updated.spec });
-    expect(await reasonsOf(cluster, app)).toEqual(['ImagesUpdated']);
+    expect(await reasonsOf(cluster, app)).toEqual(['ImagesWritten']);
 
     const next = await untilParameter(
       cluster,
@@ -99,42 +93,6 @@ export function applicationStories(test: ArgoTest): void {
       `int@${registry.push('cart', 'int')}`,
     );
     expect(parametersOf(next)['canary.image']).toBe(`${image}:prod@${prod}`);
-  });
-
-  test('a parent that keeps restoring the old value is named, and success is told once', async ({
-    cluster,
-  }) => {
-    await using registry = await StandInRegistry.start();
-    const image = `${registry.host}/cart`;
-    registry.push('cart', ['1.0.0', '1.1.0']);
-    const source = { helm: { parameters: [{ name: 'image.tag', value: '1.0.0' }] } };
-    const app = application('shop', {
-      annotations: { 'image-list': image },
-      source,
-      running: [`${image}:1.0.0`],
-    });
-    await cluster.applyAs('status', app);
-    const selfHeal = async () => {
-      await untilParameter(cluster, app, 'image.tag', '1.1.0');
-      await cluster.applyAs('argocd-controller', declared(app));
-    };
-
-    await selfHeal();
-    await cluster.untilEvent(app, 'ImagesUpdated');
-    const { message } = await cluster.untilEvent(app, 'Reverted');
-    expect(message).toMatch(
-      /field manager argocd-controller.*\/spec\/source\/helm\/parameters to its ignoreDifferences.*write to Git/,
-    );
-    await selfHeal();
-    const owner = { apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet', name: 'shops', uid: 'none' };
-    await cluster.patch(app, { metadata: { ownerReferences: [owner] } });
-    await selfHeal();
-    await cluster.untilEvent(app, /Reverted: .*ignoreApplicationDifferences of the ApplicationSet shops/);
-    await untilParameter(cluster, app, 'image.tag', '1.1.0');
-    await afterRuns(registry, 'tags/list', 1);
-    expect((await reasonsOf(cluster, app)).filter((reason) => reason !== 'Reverted')).toEqual([
-      'ImagesUpdated',
-    ]);
   });
 
   test('endless conflicts end in one error, and success needs a reply that holds the value', async ({
@@ -169,8 +127,8 @@ export function applicationStories(test: ArgoTest): void {
     await cluster.untilEvent(app, 'UpdateNotStored');
     api.inject(conflict, { when: patches, times: 2 });
     await cluster.requestReconcile(app);
-    await cluster.untilEvent(app, 'ImagesUpdated');
-    expect(await reasonsOf(cluster, app)).toEqual(['Conflict', 'UpdateNotStored', 'ImagesUpdated']);
+    await cluster.untilEvent(app, 'ImagesWritten');
+    expect(await reasonsOf(cluster, app)).toEqual(['Conflict', 'UpdateNotStored', 'ImagesWritten']);
   });
 
   test('each image of a multi-source Application goes to its own source, and a bad one stops no other', async ({

@@ -90,7 +90,7 @@ export function gitStories(test: ArgoTest): void {
         `--git-commit-message-path=${template}`,
       ],
     });
-    for (const one of apps) await cluster.untilEvent(one, 'ImagesUpdated');
+    for (const one of apps) await cluster.untilEvent(one, 'ImagesWritten');
 
     expect(
       front.requests.filter(({ method, path }) => method === 'POST' && path.endsWith('git-receive-pack')),
@@ -118,7 +118,7 @@ export function gitStories(test: ArgoTest): void {
     ]);
   });
 
-  test('a commit that undoes ours is named, and a branch template pushes beside the base', async ({
+  test('a commit that undoes ours is corrected, and a branch template pushes beside the base', async ({
     cluster,
     git,
   }) => {
@@ -141,16 +141,14 @@ export function gitStories(test: ArgoTest): void {
       /has no branch "v1.0.0" \(it has (bump-cart-1.1.0, )?main\). Set git-branch/,
     );
     await cluster.delete(onTag);
-    await cluster.untilEvent(direct, 'ImagesUpdated');
-    await cluster.untilEvent(beside, 'ImagesUpdated');
+    await cluster.untilEvent(direct, 'ImagesWritten');
+    await cluster.untilEvent(beside, 'ImagesWritten');
     expect(await git.read('b/values.yaml', 'bump-cart-1.1.0')).toBe(old.replace('1.0.0', '1.1.0'));
     expect(await git.read('b/values.yaml')).toBe(old);
 
-    const undo = await git.push({ 'a/values.yaml': old });
-    const author = (await git.log(undo))[0]?.author;
-    await cluster.untilEvent(direct, `a commit by ${author} changed it back`);
+    await git.push({ 'a/values.yaml': old });
     await expect.poll(() => git.read('a/values.yaml')).toMatch('1.1.0');
-    expect((await reasonsOf(cluster, direct)).filter((reason) => reason === 'ImagesUpdated')).toHaveLength(1);
+    expect(await reasonsOf(cluster, direct)).not.toContain('Reverted');
   });
 
   test('each reverted image is blamed on the last author of its own file', async ({ cluster, git }) => {
@@ -172,8 +170,12 @@ export function gitStories(test: ArgoTest): void {
       },
     });
     await cluster.apply(secret('git', git.credentials), app);
-    await cluster.untilEvent(app, 'ImagesUpdated');
+    await cluster.untilEvent(app, 'ImagesWritten');
 
+    for (const _ of [1, 2]) {
+      await git.push({ ...chart, ...overlay });
+      await expect.poll(() => git.read(`overlay/${file}`)).toMatch('1.1.0');
+    }
     // Both commits reach the branch at once, so that one run sees both reverts.
     await git.branch('undo');
     await git.push(chart, { branch: 'undo', author: 'Ann <ann@example.com>' });
@@ -216,7 +218,7 @@ export function gitStories(test: ArgoTest): void {
     await cluster.apply(good);
     await cluster.untilEvent(good, /host key .* is unknown. Add it to ssh_known_hosts/);
     await inArgo(cluster, configMap('argocd-ssh-known-hosts-cm', { ssh_known_hosts: known_hosts }));
-    await cluster.untilEvent(good, 'ImagesUpdated');
+    await cluster.untilEvent(good, 'ImagesWritten');
     await cluster.delete(good);
 
     const refused = [

@@ -211,7 +211,7 @@ describe('Git', () => {
         annotations: { 'image-list': `cart=${image}`, 'write-back-method': 'git' },
       });
       await cluster.apply(secret(name, { url, ...keys }, { namespace: home, labels }), app);
-      await cluster.untilEvent(app, 'ImagesUpdated');
+      await cluster.untilEvent(app, 'ImagesWritten');
       expect(await git.read(`shop/.argocd-source-${namespace}_${name}.yaml`)).toMatch('1.1.0');
     }
 
