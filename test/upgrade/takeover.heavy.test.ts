@@ -4,6 +4,7 @@ import { type Controller, fairleadCrds } from '../../lab/controller.ts';
 import type { SeenRequest } from '../../lab/fault-proxy.ts';
 import type { LiveObject, Target } from '../../lab/kube-client.ts';
 import { FINALIZER, REQUESTED_AT } from '../../src/api/annotations.ts';
+import { REFRESH } from '../../src/api/application.ts';
 import { listAt, valueAt } from '../../src/base/json.ts';
 import {
   type Cluster,
@@ -202,9 +203,10 @@ async function reconcile(cluster: Cluster, object: Target): Promise<void> {
  */
 function isWrite({ method, path }: SeenRequest): boolean {
   const { pathname, searchParams } = urlOf(path);
-  const isReport = /\/status$|\/(?:events|tenantreports)(?:\/[^/]+)?$|\/selfsubjectaccessreviews$/.test(
-    pathname,
-  );
+  const isReport =
+    /\/status$|\/(?:events|tenantreports|applicationreports)(?:\/[^/]+)?$|\/selfsubjectaccessreviews$/.test(
+      pathname,
+    );
   const isArtifactApply = method === 'PATCH' && pathname.includes('/externalartifacts/');
   return method !== 'GET' && !searchParams.has('dryRun') && !isReport && !isArtifactApply;
 }
@@ -250,7 +252,12 @@ function lastingState({ kind, metadata, spec, data, roleRef, subjects, status = 
     uid: metadata.uid,
     generation: metadata.generation,
     labels: metadata.labels,
-    annotations: { ...metadata.annotations, [REQUESTED_AT]: undefined, [DEPLOYMENT_REVISION]: undefined },
+    annotations: {
+      ...metadata.annotations,
+      [REQUESTED_AT]: undefined,
+      [REFRESH]: undefined,
+      [DEPLOYMENT_REVISION]: undefined,
+    },
     finalizers: metadata.finalizers,
     spec,
     data,
