@@ -2,26 +2,20 @@ import { trusting } from '../../base/address-guard.ts';
 import { Failure } from '../../base/failure.ts';
 import { RegistryRepository } from '../../clients/oci/repository.ts';
 import { chooseVersion } from '../../engine/argocd/choose-version.ts';
-import { credentialSourceName, parseCredentialSource } from '../../engine/argocd/credential-source.ts';
 import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
 import type { ChosenImage } from '../../engine/argocd/image-location.ts';
 import { repositoryOptionsOf, resolveEndpoint } from '../../engine/argocd/registries-conf.ts';
 import { cosignPolicyOf } from '../../engine/argocd/signature-check.ts';
 import type { ChoiceExplanation, TagLookup } from '../../engine/argocd/tag-lookup.ts';
-import { loginFor } from '../../engine/credentials/docker-config.ts';
-import { chooseLogin } from '../../engine/credentials/registry.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import { fetchImageBuild } from '../../engine/images/select/image-builds.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun } from './app-run.ts';
-import { authorizeCredentials } from './credential-access.ts';
-import { invalidateScriptOutput, readLogins } from './read-logins.ts';
+import { invalidateScriptOutput } from './read-logins.ts';
+import { registryLogin } from './registry-login.ts';
 
 /** The messages of each image's last choice, by its label. */
 const sentWarnings = defineMemory(() => new Map<string, readonly string[]>());
-
-const NO_LOGIN_FIX =
-  "Check the image's name; if it is private, set a pull secret, or credentials in registries.conf";
 
 /** Asks the image's registry which version it should be at. */
 export async function chooseFromRegistry(
@@ -33,17 +27,9 @@ export async function chooseFromRegistry(
   const { signal } = ctx;
   const { endpoint, image } = resolveEndpoint(settings.endpoints, followed.image);
   const signedBy = await readCosignKey(followed, run);
-  const own = followed.pullSecret ? parseCredentialSource(followed.pullSecret) : undefined;
-  if (own) await authorizeCredentials(own, image.registry, run);
-  const source = own ?? endpoint?.credentials;
-  const { order, credentialsTtlMs = Infinity } = endpoint ?? {};
-  const logins = source && (await readLogins(source, ctx, own ? settings.intervalMs : credentialsTtlMs));
-  const login = logins && chooseLogin(logins, credentialSourceName(source), image, settings.mirrors);
-
+  const { source, ...login } = await registryLogin(followed, { endpoint, image }, run);
   const repository = new RegistryRepository(image, {
-    ...(login ?? { loginFix: NO_LOGIN_FIX }),
-    // A pull Secret is keyed by the name that Pods use, which registries.conf may map to another host.
-    credentials: login?.credentials ?? loginFor(logins ?? [], followed.image),
+    ...login,
     mirrors: settings.mirrors,
     // The servers in registries.conf are the administrator's own.
     guard: endpoint ? trusting(ctx.addressGuard(), image.registry) : ctx.addressGuard(),
@@ -53,7 +39,7 @@ export async function chooseFromRegistry(
     const onExplained = (explanation: ChoiceExplanation) => reportChoice(followed, explanation, run);
     const version = await chooseVersion(followed, {
       repository,
-      order,
+      order: endpoint?.order,
       since,
       current,
       signedBy,

@@ -4,11 +4,16 @@ import { groupBy } from '../../base/collections.ts';
 import { Failure, withSubject } from '../../base/failure.ts';
 import { formatFieldPath } from '../../base/field-path.ts';
 import { isRecord } from '../../base/json.ts';
+import { ecrRegionOf, isAzureRegistry, isGoogleRegistry } from '../../clients/cloud/hosts.ts';
 import { canonicalImageName, canonicalRegistry, DOCKER_HUB, type ImageName } from '../../clients/oci/name.ts';
 import { parseDuration } from '../../dialects/duration.ts';
+import { Patterns } from '../../dialects/patterns.ts';
 import { parseYaml } from '../../dialects/yaml.ts';
+import type { CloudProvider } from '../credentials/cloud/logins.ts';
 import { isCertificate } from '../credentials/connection.ts';
 import { parseCredentialSource } from './credential-source.ts';
+
+const patterns = z.union([z.string(), z.array(z.string())]).optional();
 
 const keys = z.strictObject({
   name: z.string().min(1),
@@ -20,6 +25,9 @@ const keys = z.strictObject({
   default: z.boolean().optional(),
   defaultns: z.string().optional(),
   credentials: z.string().optional(),
+  provider: z.enum(['aws', 'azure', 'gcp']).optional(),
+  namespaces: patterns,
+  projects: patterns,
   credsexpire: z.string().optional(),
   insecure: z.boolean().optional(),
   ca_file: z.string().optional(),
@@ -66,6 +74,7 @@ function endpointOf(fields: z.infer<typeof entry>) {
   const authorities = [fields.ca_data, fields.ca_file && readFileSync(fields.ca_file, 'utf8')];
   if (authorities.some((pem) => pem && !isCertificate(pem)))
     throw invalid('ca_data or ca_file holds no certificate in PEM');
+  if (fields.provider) checkProvider(fields.provider, fields);
   return {
     url: new URL(fields.api_url),
     /** `host[/path]`, or '' for an entry that serves only names without a host. */
@@ -73,12 +82,62 @@ function endpointOf(fields: z.infer<typeof entry>) {
     isDefault: fields.default || !host,
     defaultNamespace: fields.defaultns,
     credentials: fields.credentials ? parseCredentialSource(fields.credentials) : undefined,
+    provider: fields.provider,
+    namespaces: patternsOf(fields.namespaces),
+    projects: patternsOf(fields.projects),
     credentialsTtlMs: (fields.credsexpire && parseDuration(fields.credsexpire)) || undefined,
     skipVerify: fields.insecure || undefined,
     ca: authorities.filter(Boolean).join('\n') || undefined,
     requestsPerSecond: fields.limit && fields.limit > 0 ? fields.limit : undefined,
     order: fields.tagsortmode === 'none' ? undefined : fields.tagsortmode || undefined,
   };
+}
+
+function patternsOf(given: z.infer<typeof patterns> = '*'): Patterns {
+  return typeof given === 'string' ? Patterns.parse(given) : new Patterns(given);
+}
+
+const isRegistryOf = {
+  aws: (host) => ecrRegionOf(host) !== undefined,
+  // A private cloud's suffix is in that file, which is read with the first login. The host is checked then.
+  azure: (host) => isAzureRegistry(host) || !!process.env.AZURE_ENVIRONMENT_FILEPATH,
+  gcp: isGoogleRegistry,
+} satisfies Record<CloudProvider, (host: string) => boolean>;
+
+/** Fairlead's identity may open a whole account, so it goes only to that cloud, and only for those who are named. */
+function checkProvider(provider: CloudProvider, fields: z.infer<typeof entry>): void {
+  const { protocol, host } = new URL(fields.api_url);
+  const refuse = (problem: string, fix: string) => new Failure('InvalidUsage', problem, { fix });
+  if (fields.credentials) throw refuse('it has both provider and credentials', 'Remove one of them');
+  if (!isRegistryOf[provider](host))
+    throw refuse(
+      `${host} is not a registry of the provider ${provider}`,
+      'Correct api_url, or use credentials',
+    );
+  if (protocol !== 'https:' || fields.insecure)
+    throw refuse(
+      "Fairlead's identity is sent only over verified TLS",
+      'Use https:// in api_url, and remove insecure',
+    );
+  if (fields.default && /\/[^/]/.test(fields.prefix ?? ''))
+    throw refuse(
+      "as the default, it would also serve names outside its prefix's path",
+      'Remove default, or that path',
+    );
+  if (fields.namespaces === undefined) {
+    throw refuse(
+      "provider lends Fairlead's identity, and the entry doesn't say to whom",
+      'List the namespaces of the Applications that may use it, as in namespaces: [argocd]',
+    );
+  }
+}
+
+/** Whether an Application may use the entry's `credentials` or `provider`. */
+export function lendsLogin(
+  { namespaces, projects }: RegistryEndpoint,
+  app: { namespace: string; project: string },
+): boolean {
+  return namespaces.matches(app.namespace) && projects.matches(app.project);
 }
 
 /** The entry that serves an image, and the image's name on that entry's server. */

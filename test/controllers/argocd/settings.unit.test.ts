@@ -113,6 +113,26 @@ function conf(content: string | Buffer) {
   });
 }
 
+test.each([
+  [{ namespaces: undefined }, "doesn't say to whom"],
+  [{ api_url: 'https://shop.azurecr.io.hub.test' }, 'is not a registry of the provider azure'],
+  [{ provider: 'gcp' }, 'is not a registry of the provider gcp'],
+  [{ api_url: 'http://shop.azurecr.io' }, 'only over verified TLS'],
+  [{ insecure: true }, 'only over verified TLS'],
+  [{ credentials: 'env:LOGIN' }, 'both provider and credentials'],
+  [{ default: true }, "outside its prefix's path"],
+])('an entry with a provider and %j is refused', async (change, problem) => {
+  const entry = {
+    name: 'ACR',
+    prefix: 'shop.azurecr.io/cart',
+    api_url: 'https://shop.azurecr.io',
+    provider: 'azure',
+    namespaces: 'argocd',
+  };
+  expect(await conf(JSON.stringify({ registries: [entry] }))).toHaveLength(1);
+  await expect(conf(JSON.stringify({ registries: [{ ...entry, ...change }] }))).rejects.toThrow(problem);
+});
+
 test('registries.conf routes by the longest whole prefix, however an editor saved it', async () => {
   const text = `registries:
 - {name: Hub, prefix: docker.io, api_url: "https://registry-1.docker.io", ping: yes}

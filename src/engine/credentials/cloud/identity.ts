@@ -79,6 +79,15 @@ export function mayUseOwnIdentity(ctx: RunContext, use: IdentityRequest['use']):
   return failuresOf(() => checkOwnIdentity(question, rulesOf(ctx))).length === 0;
 }
 
+/** Fairlead's own identity, where the administrator's configuration lends it to this object. No spec can ask for it. */
+export function lentCloudIdentity<P extends CloudProvider>(
+  ctx: RunContext,
+  provider: P,
+): Promise<CloudTypes[P]['identity']> {
+  refuseInDryRun(ctx);
+  return localCloudIdentity(provider);
+}
+
 /** For commands that a user runs: the identity in the user's own environment, or that of a self-contained key. */
 export async function localCloudIdentity<P extends CloudProvider>(
   provider: P,

@@ -1,0 +1,69 @@
+/** The login with which an Application's image is looked up. */
+import type { ImageName } from '../../clients/oci/name.ts';
+import {
+  credentialSourceName,
+  parseCredentialSource,
+  type RegistryCredentialSource,
+} from '../../engine/argocd/credential-source.ts';
+import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
+import { lendsLogin, type RegistryEndpoint } from '../../engine/argocd/registries-conf.ts';
+import type { CloudProvider } from '../../engine/credentials/cloud/logins.ts';
+import type { CloudIdentities } from '../../engine/credentials/cloud/on-demand.ts';
+import { loginFor } from '../../engine/credentials/docker-config.ts';
+import { chooseLogin, type LoginAccess } from '../../engine/credentials/registry.ts';
+import type { AppRun } from './app-run.ts';
+import { authorizeCredentials } from './credential-access.ts';
+import { readLogins } from './read-logins.ts';
+
+const NO_LOGIN_FIX = "Check the image's name; if it is private, set a pull secret, or";
+
+/** The image's own pull secret comes first, then what registries.conf lends to this Application. */
+export async function registryLogin(
+  followed: FollowedImage,
+  { endpoint, image }: { endpoint?: RegistryEndpoint; image: ImageName },
+  run: AppRun,
+): Promise<LoginAccess & { source?: RegistryCredentialSource }> {
+  const { app, ctx, settings } = run;
+  const readFrom = async (source: RegistryCredentialSource, ttlMs: number) => {
+    const logins = await readLogins(source, ctx, ttlMs);
+    const { credentials, loginFix } = chooseLogin(
+      logins,
+      credentialSourceName(source),
+      image,
+      settings.mirrors,
+    );
+    // A pull Secret is keyed by the name that Pods use, which registries.conf may map to another host.
+    return { source, loginFix, credentials: credentials ?? loginFor(logins, followed.image) };
+  };
+  if (followed.pullSecret) {
+    const own = parseCredentialSource(followed.pullSecret);
+    await authorizeCredentials(own, image.registry, run);
+    return readFrom(own, settings.intervalMs);
+  }
+  if (endpoint && !lendsLogin(endpoint, app)) {
+    const who = `the namespace ${app.namespace} and the project ${app.project}`;
+    return {
+      loginFix: `${NO_LOGIN_FIX} ask the administrator to allow ${who} in its entry of registries.conf`,
+    };
+  }
+  if (endpoint?.provider) return cloudLogin(endpoint.provider, image, run);
+  if (endpoint?.credentials) return readFrom(endpoint.credentials, endpoint.credentialsTtlMs ?? Infinity);
+  return { loginFix: `${NO_LOGIN_FIX} credentials or a provider in registries.conf` };
+}
+
+async function cloudLogin(
+  provider: CloudProvider,
+  image: ImageName,
+  { ctx, settings }: AppRun,
+): Promise<LoginAccess> {
+  const { lentCloudIdentity } = await import('../../engine/credentials/cloud/identity.ts');
+  const { cloudRegistryLogin } = await import('../../engine/credentials/cloud/registries.ts');
+  const identities: CloudIdentities = (cloud) => lentCloudIdentity(ctx, cloud);
+  const login = await cloudRegistryLogin(
+    provider,
+    { provider, image, spec: {}, connection: {} },
+    { mirrors: settings.mirrors, identities, signal: ctx.signal },
+  );
+  if (login.credentials && 'password' in login.credentials) ctx.conceal(login.credentials.password);
+  return login;
+}
