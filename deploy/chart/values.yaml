@@ -8,6 +8,14 @@ replicas: 1
 # Each maps names to strings.
 env: {}
 serviceAccountAnnotations: {}
+# Maps names to SECRET#KEY.
+envFromSecret: {}
+
+# For Argo CD Applications. Each is the file's text, or configmap:NAME[#KEY].
+registriesConf: ""
+commitTemplate: ""
+# NAME[#KEY]
+gitSigningSecret: ""
 
 # Plain names. The default is the release's namespace.
 watchNamespaces: []

@@ -1,10 +1,10 @@
+import { kindsNeededBy } from '../api/argo-kinds.ts';
 import { crdOf } from '../api/crd.ts';
-import { servedKinds } from '../api/kinds.ts';
 import { stringifyYaml } from '../dialects/yaml.ts';
 import { printJson } from './terminal.ts';
 
-export function printCrds(options: { json?: boolean }): void {
-  printManifests(servedKinds.map(crdOf), options);
+export function printCrds(options: { json?: boolean; controllers?: readonly string[] }): void {
+  printManifests(kindsNeededBy(options.controllers ?? []).map(crdOf), options);
 }
 
 export function printManifests(items: readonly unknown[], { json }: { json?: boolean }): void {

@@ -8,7 +8,9 @@ import type { Patterns } from '../dialects/patterns.ts';
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** A kind that can be cached. Every `Kind` of api/ is one. */
-export interface Watchable extends ObjectType, Pick<InformerOptions, 'metadataOnly' | 'trim'> {
+export interface Watchable
+  extends ObjectType,
+    Pick<InformerOptions, 'metadataOnly' | 'trim' | 'mayBeForbidden'> {
   namespaced: boolean;
 }
 
@@ -19,11 +21,12 @@ export class Cache {
   readonly #listeners = new Map<string, Set<ChangeListener>>();
 
   constructor(kube: KubeClient, type: Watchable, namespaces: readonly string[] | undefined, log: Logger) {
-    const { metadataOnly, trim = withoutBulkyMetadata } = type;
+    const { metadataOnly, mayBeForbidden, trim = withoutBulkyMetadata } = type;
     for (const namespace of (type.namespaced && namespaces) || ['']) {
       const informer = new Informer(kube, type, {
         namespace: namespace || undefined,
         metadataOnly,
+        mayBeForbidden,
         trim,
         log,
       });

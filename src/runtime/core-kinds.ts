@@ -18,6 +18,7 @@ const versionOnlyKind = (kind: string): Watchable => ({
   kind,
   namespaced: true,
   metadataOnly: true,
+  mayBeForbidden: true,
   trim: versionAndOwner,
 });
 

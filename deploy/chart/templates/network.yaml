@@ -18,6 +18,9 @@ spec:
         - port: 8080
         {{- end }}
         - port: 9292
+        {{- if has "--enable-webhook" .Values.args }}
+        - port: 8082
+        {{- end }}
     - from:
         - podSelector:
             matchLabels:
@@ -34,8 +37,13 @@ spec:
       ports:
         - port: 8080
     {{- end }}
-{{- range list (dict "controller" "source" "suffix" "" "port" "storage") (dict "controller" "notification" "suffix" "-webhooks" "port" "receiver") }}
-{{- if or (empty $.Values.controllers) (has .controller $.Values.controllers) }}
+{{- $runs := .Values.controllers | default (list "source" "notification") }}
+{{- range list
+  (dict "wanted" (has "source" $runs) "suffix" "" "port" 80 "target" "storage")
+  (dict "wanted" (has "notification" $runs) "suffix" "-webhooks" "port" 80 "target" "receiver")
+  (dict "wanted" (has "--enable-webhook" .Values.args) "suffix" "-registry" "port" 8080 "target" "webhook")
+}}
+{{- if .wanted }}
 ---
 apiVersion: v1
 kind: Service
@@ -47,7 +55,7 @@ spec:
   selector: {{ $labels }}
   ports:
     - name: http
-      port: 80
-      targetPort: {{ .port }}
+      port: {{ .port }}
+      targetPort: {{ .target }}
 {{- end }}
 {{- end }}

@@ -1,7 +1,9 @@
 {{- $watched := include "fairlead.watched" . | splitList "," }}
 {{- $account := dict "name" .Values.name "namespace" .Release.Namespace "labels" (include "fairlead.labels" .) "annotations" .Values.serviceAccountAnnotations }}
-{{- include "fairlead.applyingAccount" (dict "account" $account "namespaces" $watched) }}
-{{- range append $watched .Release.Namespace | uniq }}
+{{- $onlyArgo := and (has "argocd" .Values.controllers) (empty (without .Values.controllers "argocd" "notification")) }}
+{{- $adminOf := ternary list $watched $onlyArgo }}
+{{- include "fairlead.applyingAccount" (dict "account" $account "namespaces" $adminOf) }}
+{{- range append $adminOf .Release.Namespace | uniq }}
 {{- $controller := dict "account" $account "namespace" . "purpose" "controller" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -14,24 +16,19 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, list, watch, create, patch]
-  {{- if has . $watched }}
+  {{- if has . $adminOf }}
   {{- include "fairlead.rules" (dict "suffix" "/status" "verbs" (list "get" "patch")) }}
-  - apiGroups: [argoproj.io]
-    resources: [applications]
-    verbs: [get, list, watch, patch]
-  - apiGroups: [fairlead.dev]
-    resources: [applicationreports]
-    verbs: [get, list, watch, create, delete]
-  - apiGroups: [fairlead.dev]
-    resources: [applicationreports/status]
-    verbs: [patch]
+  {{- include "fairlead.applicationRules" $ }}
   {{- else }}
   - apiGroups: [""]
     resources: [serviceaccounts/token]
     resourceNames: [{{ toJson $.Values.name }}]
     verbs: [create]
+  {{- if not (has . $watched) }}
   {{- include "fairlead.sopsRule" (dict "top" $ "flag" "--sops-age-secret=" "resource" "secrets") }}
   {{- include "fairlead.sopsRule" (dict "top" $ "flag" "--sops-vault-configmap=" "resource" "configmaps") }}
   {{- end }}
+  {{- end }}
 {{- include "fairlead.binding" $controller }}
 {{- end }}
+{{- include "fairlead.argoRbac" (dict "top" . "account" $account "watched" $watched "onlyArgo" $onlyArgo) }}

@@ -36,7 +36,9 @@ export interface PodSettings {
   portable: Record<string, string>;
   /** The names of the other variables that may change what a controller does. */
   variables: string[];
-  /** What no flag of Fairlead gives, as in "a volume at /etc/ssl/certs". */
+  /** Where it has a volume that isn't scratch space. */
+  mounts: string[];
+  /** What else no flag of Fairlead gives, as in "envFrom". */
   others: string[];
 }
 
@@ -62,15 +64,15 @@ export function podSettingsOf(deployment: KubeObject, program: string): PodSetti
       ['emptyDir', 'ephemeral', 'persistentVolumeClaim'].some((type) => valueAt(volume, type)),
     )
     .map((volume) => textAt(volume, 'name'));
+  const mounts = listAt(container, 'volumeMounts')
+    .filter((mount) => !scratch.includes(textAt(mount, 'name')))
+    .map((mount) => textAt(mount, 'mountPath').replace(/\/+$/, ''));
   const others = [
-    ...listAt(container, 'volumeMounts')
-      .filter((mount) => !scratch.includes(textAt(mount, 'name')))
-      .map((mount) => `a volume at ${textAt(mount, 'mountPath')}`),
     ...(listAt(container, 'envFrom').length > 0 ? ['envFrom'] : []),
     ...(textAt(template, 'metadata', 'labels', 'aadpodidbinding') ? ['the label aadpodidbinding'] : []),
     ...(textAt(template, 'metadata', 'annotations', 'iam.amazonaws.com/role')
       ? ['the annotation iam.amazonaws.com/role']
       : []),
   ];
-  return { portable, variables: names.filter((name) => !Object.hasOwn(portable, name)), others };
+  return { portable, variables: names.filter((name) => !Object.hasOwn(portable, name)), mounts, others };
 }

@@ -8,10 +8,11 @@ import {
   withTenancyFlags,
   withTenantAddressesFlag,
 } from '../flags.ts';
-import { runCommand } from './run.ts';
+import { parseControllers, runCommand } from './run.ts';
 
 const crds = new Command('crds')
   .description('Print the CustomResourceDefinitions that Fairlead needs')
+  .option('--controllers <names>', 'print only those that these controllers need', parseControllers)
   .option('--json', 'print one JSON List instead of YAML')
   .addHelpText('after', examples('crds | kubectl apply --server-side -f -'))
   .action(lazily(async () => (await import('../print-manifests.ts')).printCrds));
@@ -32,6 +33,7 @@ const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Co
     parsePositiveInteger,
   )
   .option('--watch-namespaces <patterns>', 'the namespaces to watch; plain names also limit its RBAC to them')
+  .option('--controllers <names>', 'the controllers to run; with argocd alone, it gets few CRDs and rights')
   .option(
     '--metrics-namespaces <names>',
     'the namespaces that may read the metrics (default: the admin namespaces)',
@@ -41,6 +43,17 @@ const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Co
     'a variable for the controller, such as HTTPS_PROXY; repeatable',
     collectRepeated,
   )
+  .option(
+    '--env-from-secret <NAME=SECRET#KEY>',
+    "the same, from a Secret in the controller's namespace",
+    collectRepeated,
+  )
+  .option(
+    '--registries-conf <file>',
+    'the registries.conf for Applications: a local file, or configmap:NAME[#KEY]',
+  )
+  .option('--commit-template <file>', "the template for their commits' messages, likewise")
+  .option('--git-signing-secret <NAME[#KEY]>', 'the Secret with the private key that signs those commits')
   .option(
     '--service-account-annotation <KEY=VALUE>',
     "an annotation for the controller's account, such as its cloud identity; repeatable",
@@ -75,6 +88,7 @@ const install = withTenantAddressesFlag(withTenancyFlags(withClusterFlags(new Co
       'install --image IMAGE --multi-tenant --url https://git.example.com/fleet --path clusters/prod',
       'install --image IMAGE --url oci://registry.example.com/fleet --tag prod --verify-secret-ref cosign-keys',
       'install --image IMAGE --watch-namespaces team-a --export -- --concurrent=4',
+      'install --image IMAGE --controllers=argocd',
       'install --image NEWER_IMAGE --unset concurrent',
     ),
   )

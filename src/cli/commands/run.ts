@@ -16,7 +16,7 @@ import {
 } from '../flags.ts';
 import { type ControllerName, controllerNames } from '../run/options.ts';
 
-function parseControllers(text: string): ControllerName[] {
+export function parseControllers(text: string): ControllerName[] {
   return [...new Set(text.split(',').map((name) => name.trim()))].map((name) => {
     const known = controllerNames.find((candidate) => candidate === name);
     if (!known) throw new InvalidArgumentError(`"${name}" is none of ${controllerNames.join(', ')}.`);

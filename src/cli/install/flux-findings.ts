@@ -1,4 +1,5 @@
 /** Preflight checks for a cluster that runs Flux or Argo CD Image Updater. */
+import { servesOnlyArgo } from '../../api/argo-kinds.ts';
 import { isSuspended } from '../../api/common-fields.ts';
 import { Failure } from '../../base/failure.ts';
 import { valueAt } from '../../base/json.ts';
@@ -52,7 +53,7 @@ export function replacesFlux(
   objects: readonly KubeObject[],
 ): boolean {
   const flux = deployments.filter((one) => isFluxItself(one));
-  if (flux.length === 0) return instance.flags.controllers.some((name) => name !== 'argocd');
+  if (flux.length === 0) return !servesOnlyArgo(instance.flags.controllers);
   return flux.some((one) => overlapsInstance(one, instance, objects));
 }
 

@@ -141,7 +141,7 @@ async function applyPlan(
   }
   const orphans = found.hasDeployment ? await orphanedReports(kube, await listInstances(kube)) : [];
   if (orphans.length === 0) return;
-  await untilRolledOut(kube, deployment, 'the TenantReports that it gives up can be deleted');
+  await untilRolledOut(kube, deployment, 'the reports that it gives up can be deleted');
   await removeReports(kube, orphans, report, {});
 }
 

@@ -10,7 +10,8 @@ import { type ClusterReader, waitUntil } from './cluster.ts';
 import { namespacesWatchedBy } from './flux-findings.ts';
 import { type InstanceName, instanceLabels } from './instance.ts';
 import { ROOT_ACCOUNT, ROOT_NAME } from './manifests.ts';
-import { applyBindingName, RBAC_API_VERSION } from './rbac.ts';
+import { applyBindingName } from './rbac.ts';
+import { RBAC_API_VERSION } from './rbac-objects.ts';
 import type { InstallReport } from './report.ts';
 
 /** In removal order. CRDs and namespaces are excluded, since deleting them would delete users' objects. */

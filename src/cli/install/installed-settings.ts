@@ -7,8 +7,10 @@ import { containersOf } from '../../engine/apply/flux-installation.ts';
 import { runCommand } from '../commands/run.ts';
 import { normalizeBooleanFlags } from '../flags.ts';
 import type { ClusterReader } from './cluster.ts';
+import { formatKeyRef } from './file-flags.ts';
 import { type Instance, type InstanceName, instanceFrom } from './instance.ts';
 import { ROOT_ACCOUNT, ROOT_NAME } from './manifests.ts';
+import { fileArgs, fileSettings, installedFiles } from './mounted-files.ts';
 import { rootSourceKinds, sourceFlagsOf, sourceKindFor } from './root-source.ts';
 import { parseRunArgs, type Settings } from './settings.ts';
 import {
@@ -16,6 +18,7 @@ import {
   CONTAINER,
   ENV_ANNOTATION,
   METRICS_ANNOTATION,
+  SECRET_ENV_ANNOTATION,
   standardArgs,
 } from './workload.ts';
 
@@ -29,7 +32,8 @@ export function installedInstance(name: InstanceName, deployment: KubeObject): I
       'InvalidDeployment',
       `it has no container ${CONTAINER} with "run" and its flags as args`,
     );
-  const standard = standardArgs(name);
+  const files = installedFiles(deployment);
+  const standard = [...standardArgs(name), ...fileArgs(files)];
   const chosen = args.filter((arg, at) => at > 0 && !(arg.startsWith('-') && standard.includes(arg)));
   const { spec, metadata } = deployment;
   const pullSecrets = listAt(spec, 'template', 'spec', 'imagePullSecrets').map((one) => textAt(one, 'name'));
@@ -45,6 +49,7 @@ export function installedInstance(name: InstanceName, deployment: KubeObject): I
     name,
     new Map([
       ...own,
+      ...fileSettings(files),
       ...recordedPairs(deployment, container),
       ...parseRunArgs(withPlainBooleans(chosen)).settings,
     ]),
@@ -56,12 +61,20 @@ function recordedPairs({ metadata: { annotations = {} } }: KubeObject, container
   const env = listAt(container, 'env')
     .filter((one) => names.includes(textAt(one, 'name')) && !valueAt(one, 'valueFrom'))
     .map((one) => `${textAt(one, 'name')}=${textAt(one, 'value')}`);
+  const secretNames = annotations[SECRET_ENV_ANNOTATION]?.split(',') ?? [];
+  const fromSecrets = listAt(container, 'env').flatMap((one) => {
+    const [variable, ref] = [textAt(one, 'name'), valueAt(one, 'valueFrom', 'secretKeyRef')];
+    if (!ref || !secretNames.includes(variable)) return [];
+    return `${variable}=${formatKeyRef({ name: textAt(ref, 'name'), key: textAt(ref, 'key') })}`;
+  });
   const stored: unknown = unlessThrows(() => JSON.parse(annotations[ACCOUNT_ANNOTATION] ?? '{}'));
   if (!isRecord(stored))
     throw new Failure('InvalidDeployment', `its annotation ${ACCOUNT_ANNOTATION} is no JSON object`);
   const account = Object.entries(stored).map(([key, value]) => `${key}=${value}`);
   return new Map(
-    Object.entries({ env, 'service-account-annotation': account }).filter(([, pairs]) => pairs.length > 0),
+    Object.entries({ env, 'env-from-secret': fromSecrets, 'service-account-annotation': account }).filter(
+      ([, pairs]) => pairs.length > 0,
+    ),
   );
 }
 

@@ -1,3 +1,4 @@
+import { servesOnlyArgo } from '../../api/argo-kinds.ts';
 import { INSTANCE_NAMESPACE } from '../../api/endpoint-slice.ts';
 import { usageError } from '../../base/failure.ts';
 import { isDnsLabel, isDnsSubdomain, type KubeObject } from '../../base/objects.ts';
@@ -5,11 +6,13 @@ import type { Patterns } from '../../dialects/patterns.ts';
 import type { TenancySettings } from '../../runtime/access/settings.ts';
 import type { RunFlags } from '../run/options.ts';
 import { checkLeaseTimes, parseTenancyFlags, runtimeSettings } from '../run/settings.ts';
+import { type KeyRef, parseKeyRef } from './file-flags.ts';
 import { metricsReaders } from './metrics-access.ts';
+import { type MountedFiles, mountedFiles } from './mounted-files.ts';
 import { type InstallRequest, parseRunArgs, runArgsOf, type Settings, settingOf } from './settings.ts';
 
 export const DEFAULT_NAME = 'fairlead';
-const DEFAULT_NAMESPACE = 'fairlead-system';
+export const DEFAULT_NAMESPACE = 'fairlead-system';
 
 export interface InstanceName {
   name: string;
@@ -24,6 +27,9 @@ export interface Instance extends InstanceName {
   pullSecrets: readonly string[];
   replicas: number;
   env: Readonly<Record<string, string>>;
+  /** The variables that come from a Secret. */
+  secretEnv: Readonly<Record<string, KeyRef>>;
+  files: MountedFiles;
   accountAnnotations: Readonly<Record<string, string>>;
   /** The flags of `run` that the user chose. */
   args: readonly string[];
@@ -41,7 +47,9 @@ export interface Instance extends InstanceName {
 export function defaultPlacement(request: InstallRequest): InstanceName & { watched: Patterns } {
   const { flags } = parseRunArgs(runArgsOf(request.given));
   const watched = watchedBy(flags, request.namespace ?? DEFAULT_NAMESPACE);
-  const namespace = request.namespace ?? watched.exactNames?.[0] ?? DEFAULT_NAMESPACE;
+  // In a team's namespace, the team would get the instance's right to read Argo CD's Secrets.
+  const withRoles = servesOnlyArgo(flags.controllers) ? flags.argocdNamespace : watched.exactNames?.[0];
+  const namespace = request.namespace ?? (watched.exactNames && withRoles) ?? DEFAULT_NAMESPACE;
   const name = request.name ?? DEFAULT_NAME;
   checkName(namespace, 63);
   checkName(name, 50);
@@ -53,6 +61,7 @@ export function instanceFrom({ name, namespace }: InstanceName, settings: Settin
   const args = runArgsOf(settings);
   const { flags } = parseRunArgs(args);
   checkLeaseTimes(flags);
+  checkName(flags.argocdNamespace, 63);
   const tenancy = parseTenancyFlags(flags);
   const watched = watchedBy(flags, namespace);
   const image = settingOf(settings, 'image');
@@ -65,7 +74,8 @@ export function instanceFrom({ name, namespace }: InstanceName, settings: Settin
     image,
     pullSecrets: pullSecretsIn(settingOf(settings, 'image-pull-secret')),
     replicas: Number(settingOf(settings, 'replicas') ?? 1),
-    env: pairsIn(settings, 'env', /^(?!POD_IP$)[A-Za-z_]\w*$/),
+    ...variablesIn(settings),
+    files: mountedFiles(settings),
     accountAnnotations: pairsIn(settings, 'service-account-annotation', /^(?:[a-z\d.-]+\/)?[\w.-]+$/),
     args,
     flags,
@@ -91,6 +101,20 @@ function pullSecretsIn(list: string | undefined): string[] {
     '--image-pull-secret is not a list of names',
     "Name Secrets in the controller's namespace, with commas between them",
   );
+}
+
+function variablesIn(settings: Settings): Pick<Instance, 'env' | 'secretEnv'> {
+  const names = /^(?!POD_IP$)[A-Za-z_]\w*$/;
+  const env = pairsIn(settings, 'env', names);
+  const fromSecrets = Object.entries(pairsIn(settings, 'env-from-secret', names));
+  const [twice] = fromSecrets.find(([name]) => Object.hasOwn(env, name)) ?? [];
+  if (twice)
+    throw usageError(
+      `both --env and --env-from-secret set ${twice}`,
+      'Leave one out, or turn it off with --unset',
+    );
+  const refs = fromSecrets.map(([name, ref]) => [name, parseKeyRef('env-from-secret', ref)]);
+  return { env, secretEnv: Object.fromEntries(refs) };
 }
 
 /** Sorted by key, as in the chart. */

@@ -1,19 +1,20 @@
 /** The instances in a cluster, and which of them a command line means. */
 import { groupBy } from '../../base/collections.ts';
 import { Failure, unlessInvalid, usageError } from '../../base/failure.ts';
-import { keyOf, type ObjectType } from '../../base/objects.ts';
+import { keyOf, type ObjectType, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import type { ClusterReader } from './cluster.ts';
 import { installedInstance } from './installed-settings.ts';
 import { defaultPlacement, type Instance, type InstanceName, instanceNamedBy } from './instance.ts';
-import { applyBindingName, RBAC_API_VERSION } from './rbac.ts';
+import { isScopeBinding } from './rbac.ts';
+import { RBAC_API_VERSION } from './rbac-objects.ts';
 import { decides, type InstallRequest } from './settings.ts';
 import { DEPLOYMENT } from './workload.ts';
 
 export interface KnownInstance extends InstanceName {
-  /** The namespaces in which it is bound. Undefined if it is a cluster admin. */
+  /** The namespaces in which it is bound. Undefined if it is bound in the whole cluster. */
   boundIn: readonly string[] | undefined;
   /** Undefined if its Deployment is missing or can't be read. */
   instance: Instance | undefined;
@@ -31,7 +32,7 @@ export async function listInstances(kube: ClusterReader): Promise<KnownInstance[
   const bound = bindings.flat().flatMap((binding) => {
     const name = instanceNamedBy(binding);
     const where = binding.metadata.namespace;
-    return name && binding.metadata.name === applyBindingName(name) ? [{ name, where }] : [];
+    return name && isScopeBinding(name, refOf(binding)) ? [{ name, where }] : [];
   });
   return [...groupBy(bound, ({ name }) => keyOf(name))].map(([key, group]) => {
     const [{ name }] = group;

@@ -1,13 +1,15 @@
+import { kindsNeededBy } from '../../api/argo-kinds.ts';
 import { crdOf } from '../../api/crd.ts';
 import type { Kind } from '../../api/define-kind.ts';
-import { servedKinds } from '../../api/kinds.ts';
 import { Kustomization } from '../../api/kustomization.ts';
 import { usageError } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { isTenant } from '../../runtime/access/settings.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import { checkIdentityFlags } from '../run/settings.ts';
-import { type Instance, withInstanceLabels } from './instance.ts';
+import { argoConfigRbac } from './argo-rbac.ts';
+import { DEFAULT_NAMESPACE, type Instance, withInstanceLabels } from './instance.ts';
+import type { FileDigests } from './mounted-files.ts';
 import { applyRbac, rbacManifests, serviceAccount } from './rbac.ts';
 import { rootSource } from './root-source.ts';
 import { ROOT_FLAGS, settingOf } from './settings.ts';
@@ -22,21 +24,36 @@ interface Rights {
   editable: readonly Kind[];
   /** If false, the root's service account keeps the rights that it has. */
   bindsRoot: boolean;
+  /** Whether the instance gets a Role in Argo CD's namespace. */
+  bindsArgo: boolean;
+  /** Whether the CRDs are among the manifests. */
+  bringsCrds: boolean;
 }
 
 /** All objects of an installation, in apply order. */
-export function installManifests(instance: Instance, { editable, bindsRoot }: Rights): KubeObject[] {
+export function installManifests(
+  instance: Instance,
+  rights: Rights,
+  digests: FileDigests = new Map(),
+): KubeObject[] {
+  const { editable, bindsRoot, bindsArgo, bringsCrds } = rights;
   // No earlier, since the gate may be one that is installed or adopted.
   checkIdentityFlags(instance.flags);
-  const own = [...rbacManifests(instance, editable), ...workloadManifests(instance)].map((object) =>
-    withInstanceLabels(instance, object),
-  );
-  return [...namespaceAndCrds(instance), ...own, ...rootManifests(instance, bindsRoot)];
+  const own = [
+    ...rbacManifests(instance, editable),
+    ...(bindsArgo ? argoConfigRbac(instance) : []),
+    ...workloadManifests(instance, digests),
+  ].map((object) => withInstanceLabels(instance, object));
+  return [...(bringsCrds ? namespaceAndCrds(instance) : []), ...own, ...rootManifests(instance, bindsRoot)];
 }
 
 /** For namespaces and CRDs: if the manifests leave Git, pruning these would delete their contents. */
 function neverPruned(object: KubeObject): KubeObject {
-  const annotations = { ...object.metadata.annotations, 'kustomize.toolkit.fluxcd.io/prune': 'disabled' };
+  const annotations = {
+    ...object.metadata.annotations,
+    'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+    'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+  };
   return { ...object, metadata: { ...object.metadata, annotations } };
 }
 
@@ -44,14 +61,14 @@ function namespaceOf(name: string, labels?: Record<string, string>): KubeObject 
   return neverPruned({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, ...(labels && { labels }) } });
 }
 
-function namespaceAndCrds({ namespace, confinedTo }: Instance): KubeObject[] {
-  if (confinedTo) return [];
+function namespaceAndCrds({ namespace, confinedTo, flags }: Instance): KubeObject[] {
+  const crds = kindsNeededBy(flags.controllers).map(crdOf).map(neverPruned);
+  const isDefault = namespace === DEFAULT_NAMESPACE;
+  // The namespace is someone else's.
+  if (!isDefault && (confinedTo || namespace === flags.argocdNamespace)) return crds;
   // Any other namespace may have Pods that the `restricted` level would reject.
-  const mode = namespace === 'fairlead-system' ? 'enforce' : 'warn';
-  return [
-    namespaceOf(namespace, { [`pod-security.kubernetes.io/${mode}`]: 'restricted' }),
-    ...servedKinds.map(crdOf).map(neverPruned),
-  ];
+  const mode = isDefault ? 'enforce' : 'warn';
+  return [namespaceOf(namespace, { [`pod-security.kubernetes.io/${mode}`]: 'restricted' }), ...crds];
 }
 
 export function rootNamespaceOf({ confinedTo }: Pick<Instance, 'confinedTo'>): string {

@@ -1,4 +1,8 @@
-/** A TenantReport that no instance keeps up to date would keep its copies after their Grants are gone. */
+/** A report that no instance keeps up to date would stay green, and keep its copies after their Grants are gone. */
+import { ownAnnotationsOf } from '../../api/annotations.ts';
+import { ApplicationReport } from '../../api/application-report.ts';
+import { servesOnlyArgo } from '../../api/argo-kinds.ts';
+import type { Kind } from '../../api/define-kind.ts';
 import { TenantReport } from '../../api/tenant-report.ts';
 import { mapLimited } from '../../base/concurrency.ts';
 import { type ObjectRef, refTo } from '../../base/objects.ts';
@@ -9,16 +13,28 @@ import type { InstallReport } from './report.ts';
 
 const MAX_CONCURRENT_DELETES = 8;
 
-/** An instance with only Roles neither writes nor removes reports. */
+/** Which instances keep each kind of report. One whose flags can't be read may. */
+const keepers: ReadonlyArray<[Kind, (known: KnownInstance) => boolean]> = [
+  [TenantReport, ({ boundIn, instance }) => !boundIn && !servesOnlyArgo(instance?.flags.controllers ?? [])],
+  [ApplicationReport, ({ instance }) => instance?.flags.controllers.includes('argocd') ?? true],
+];
+
 export async function orphanedReports(
   kube: KubeClient,
   instances: readonly KnownInstance[],
 ): Promise<ObjectRef[]> {
-  const covered = instances.filter(({ boundIn }) => !boundIn).map(watchedBy);
-  const all = await unlessForbidden(unlessUnknownKind(kube.list(TenantReport, { metadataOnly: true })));
-  return (all ?? [])
-    .filter(({ metadata }) => !covered.some((watched) => watched.matches(metadata.namespace ?? '')))
-    .map(({ metadata }) => refTo(TenantReport, metadata));
+  const orphans: ObjectRef[] = [];
+  for (const [kind, keeps] of keepers) {
+    const covered = instances.filter(keeps).map(watchedBy);
+    const all = await unlessForbidden(unlessUnknownKind(kube.list(kind, { metadataOnly: true })));
+    for (const { metadata } of all ?? []) {
+      // Someone has put a request there, such as a suspension, which must hold if an instance comes back.
+      if (kind === ApplicationReport && Object.keys(ownAnnotationsOf({ metadata })).length > 0) continue;
+      if (!covered.some((watched) => watched.matches(metadata.namespace ?? '')))
+        orphans.push(refTo(kind, metadata));
+    }
+  }
+  return orphans;
 }
 
 /** Call it when the Pods that wrote them are gone, since those would write them again. */

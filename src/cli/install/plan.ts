@@ -1,11 +1,15 @@
 /** Works out what `install` is to apply, from the command line and from what is installed. It changes nothing. */
 import type { Kind } from '../../api/define-kind.ts';
+import { podSettingsOf } from '../../api/flux-flags/pod.ts';
 import { Failure } from '../../base/failure.ts';
 import { type KubeObject, keyOf, type ObjectRef, refTo } from '../../base/objects.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { type AdoptedSettings, takeOver } from './adoption.ts';
+import { planArgoAccess } from './argo-access.ts';
+import { argoConfigWarnings, readsArgoConfig } from './argo-rbac.ts';
 import type { ClusterReader } from './cluster.ts';
 import { checkEditRights, editableKinds, kindsAddedBy, namesOf } from './edit-rights.ts';
+import { checkFiles, checkTexts } from './file-findings.ts';
 import { findInstalled } from './installed-objects.ts';
 import { defaultPlacement, type Instance, instanceFrom } from './instance.ts';
 import { chooseInstance, listInstances, overlapWarnings } from './instances.ts';
@@ -13,7 +17,8 @@ import { boundNamespaces, type Found, newBindings, readInstalled } from './kept-
 import { installManifests } from './manifests.ts';
 import { defaultReadersWarning } from './metrics-access.ts';
 import { podFindings } from './pod-findings.ts';
-import { editRole, RBAC_API_VERSION } from './rbac.ts';
+import { editRole } from './rbac.ts';
+import { RBAC_API_VERSION } from './rbac-objects.ts';
 import { narrowedRootRbac, rootToChange } from './root-changes.ts';
 import {
   diffSettings,
@@ -21,6 +26,7 @@ import {
   mergeSettings,
   type Settings,
   type SettingsDiff,
+  settingOf,
 } from './settings.ts';
 import { sopsFindings } from './sops-access.ts';
 import { findPredecessors, type Predecessors } from './tenant-objects.ts';
@@ -53,9 +59,20 @@ export interface Plan {
 /** With no cluster to start from, only the given flags count. */
 export function planExport(request: InstallRequest): Pick<Plan, 'manifests' | 'warnings'> {
   const instance = instanceFrom(defaultPlacement(request), request.given);
+  const bindsArgo = readsArgoConfig(instance);
+  const rights = {
+    editable: editableKinds(instance),
+    bindsRoot: true,
+    bindsArgo,
+    bringsCrds: !instance.confinedTo,
+  };
   return {
-    manifests: installManifests(instance, { editable: editableKinds(instance), bindsRoot: true }),
-    warnings: metricsWarnings(instance),
+    manifests: installManifests(instance, rights),
+    warnings: [
+      ...metricsWarnings(instance),
+      ...checkTexts(instance),
+      ...(bindsArgo ? [] : argoConfigWarnings(instance)),
+    ],
   };
 }
 
@@ -74,16 +91,26 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
   const asked = instanceFrom(name, mergeSettings(installed, request));
   const predecessors = await findPredecessors(kube, asked);
   const { instance, adopted, ...flux } = takeOver(asked, before, predecessors.adoptable, request);
+  const fluxPods = flux.replaced.map(({ controller, deployment }) => ({
+    deployment,
+    settings: podSettingsOf(deployment, controller),
+  }));
   // Once Flux has been replaced, what it had must not stop an upgrade.
   const lost = [
     ...flux.undecided,
-    ...(await podFindings(kube, instance, flux.replaced, found.deployment)),
+    ...(await podFindings(kube, instance, 'Flux', fluxPods, found.deployment)),
     ...(await sopsFindings(kube, instance)),
   ];
   const editable = editableKinds(instance, others);
   const boundIn = boundNamespaces(name, found);
   const rootRbac = await narrowedRootRbac(kube, instance, boundIn, others);
   const bindsRoot = request.given.has('url');
+  const argo = await planArgoAccess(kube, instance, { found, request, others });
+  const rights = { editable, bindsRoot, bindsArgo: argo.bindsArgo, bringsCrds: argo.bringsCrds };
+
+  const files = await checkFiles(kube, instance, found.deployment);
+  // What was accepted with --force must not stop each later upgrade.
+  const hasNewConf = settingOf(kept, 'registries-conf') !== settingOf(instance.settings, 'registries-conf');
 
   const allRoles = await unlessForbidden(kube.list({ apiVersion: RBAC_API_VERSION, kind: 'ClusterRole' }));
   const ownRole = allRoles?.find(({ metadata }) => metadata.name === editRole(name, []).metadata.name);
@@ -97,6 +124,7 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
   const widenings = [
     ...(becomes ? [`the instance becomes ${becomes}`] : []),
     ...(before ? wideningsOf(before, instance) : []),
+    ...argo.widenings,
   ];
   if (before && gained.length > 0)
     widenings.push(`edit and admin get to write ${namesOf(gained)}, which act with their namespace's rights`);
@@ -105,7 +133,7 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
   return {
     instance,
     before,
-    manifests: [...installManifests(instance, { editable, bindsRoot }), ...(bindsRoot ? [] : rootRbac.added)],
+    manifests: [...installManifests(instance, rights, files.digests), ...(bindsRoot ? [] : rootRbac.added)],
     found,
     predecessors,
     adopted,
@@ -114,12 +142,21 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
     diff: before && diffSettings(installed, instance.settings),
     editable,
     had,
-    findings: [...(adopted ? lost : []), ...root.findings, ...edit.findings],
+    findings: [
+      ...(adopted ? lost : []),
+      ...root.findings,
+      ...edit.findings,
+      ...argo.findings,
+      ...files.faults,
+      ...(hasNewConf ? files.lacking : []),
+    ],
     warnings: [
       ...widenings.map((message) => new Failure('RightsWidened', message)),
       ...(adopted ? [] : lost),
       ...flux.differences,
       ...edit.warnings,
+      ...argo.warnings,
+      ...(hasNewConf ? [] : files.lacking),
       ...overlapWarnings(instance, others),
       ...metricsWarnings(instance, policy),
     ],

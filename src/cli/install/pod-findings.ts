@@ -1,56 +1,67 @@
 /** Finds what the replaced controllers get from their Pods and service accounts, and the instance would lack. */
-import { identityAnnotations, podSettingsOf } from '../../api/flux-flags/pod.ts';
+import { identityAnnotations, type PodSettings, podSettingsOf } from '../../api/flux-flags/pod.ts';
 import { groupBy } from '../../base/collections.ts';
 import { Failure } from '../../base/failure.ts';
 import { textAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
-import type { ReplacedController } from './adoption.ts';
 import type { ClusterReader } from './cluster.ts';
 import type { Instance } from './instance.ts';
 
 const PATCH = 'Install with --force, and patch it into the Deployment; see docs/migrating.md';
 
+/** A Deployment that the instance replaces, and those of its settings that nothing else accounts for. */
+export interface ReplacedPod {
+  deployment: KubeObject;
+  settings: PodSettings;
+}
+
+function extrasOf({ mounts, others }: PodSettings): string[] {
+  return [...mounts.map((path) => `a volume at ${path}`), ...others];
+}
+
 /** `installed` is the instance's Deployment, into which someone may have patched such things. */
 export async function podFindings(
   kube: ClusterReader,
   instance: Instance,
-  replaced: readonly ReplacedController[],
+  product: string,
+  replaced: readonly ReplacedPod[],
   installed: KubeObject | undefined,
 ): Promise<Failure[]> {
   if (replaced.length === 0) return [];
   const patched = installed && podSettingsOf(installed, 'fairlead');
   const ours = [
-    ...Object.keys({ ...instance.env, ...patched?.portable }),
+    ...Object.keys({ ...instance.env, ...instance.secretEnv, ...patched?.portable }),
     ...(patched?.variables ?? []),
-    ...(patched?.others ?? []),
+    ...(patched ? extrasOf(patched) : []),
   ];
-  const lost = replaced.flatMap(({ controller, deployment }) => {
-    const { portable, variables, others } = podSettingsOf(deployment, controller);
+  const lost = replaced.flatMap(({ deployment, settings }) => {
+    const { portable, variables } = settings;
     const { name } = deployment.metadata;
-    const lacking = (settings: readonly string[]) => settings.filter((one) => !ours.includes(one));
+    const lacking = (some: readonly string[]) => some.filter((one) => !ours.includes(one));
     return [
       ...lacking([...Object.keys(portable), ...variables]).map((variable) => ({
         name,
         what: `the variable ${variable}`,
-        fix: `Add --env=${variable}=VALUE, or patch it into the Deployment if it is a secret. If nothing needs it, use --force`,
+        fix: `Add --env=${variable}=VALUE, or --env-from-secret=${variable}=SECRET#KEY. If nothing needs it, use --force`,
       })),
-      ...lacking(others).map((what) => ({ name, what, fix: PATCH })),
+      ...lacking(extrasOf(settings)).map((what) => ({ name, what, fix: PATCH })),
     ];
   });
   const settings = [...groupBy(lost, ({ what }) => what)].map(([what, group]) => {
-    const message = `Flux has ${what} in ${shortList(group.map(({ name }) => name))}, and this instance would not`;
+    const message = `${product} has ${what} in ${shortList(group.map(({ name }) => name))}, and this instance would not`;
     return new Failure('PodSettingLost', message, { fix: group[0].fix });
   });
-  return [...(await identityFindings(kube, instance, replaced)), ...settings];
+  return [...(await identityFindings(kube, instance, product, replaced)), ...settings];
 }
 
 /** An identity can't be adopted, because the cloud trusts a service account by its name. */
 async function identityFindings(
   kube: ClusterReader,
   instance: Instance,
-  replaced: readonly ReplacedController[],
+  product: string,
+  replaced: readonly ReplacedPod[],
 ): Promise<Failure[]> {
   const annotationsOf = async (name: string, namespace = '') =>
     (await unlessForbidden(kube.get({ apiVersion: 'v1', kind: 'ServiceAccount', name, namespace })))?.metadata
@@ -72,7 +83,7 @@ async function identityFindings(
     const fix = second
       ? `Let one identity with the rights of all these trust ${subject}, and add --service-account-annotation=${key}=IDENTITY`
       : `Let that identity trust ${subject}, and add --service-account-annotation=${key}=${only}`;
-    const message = `Flux signs in to its cloud as ${shortList(identities)}, and this instance would have no such identity`;
+    const message = `${product} signs in to its cloud as ${shortList(identities)}, and this instance would have no such identity`;
     return new Failure('CloudIdentityLost', message, { fix });
   });
 }

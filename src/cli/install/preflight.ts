@@ -1,3 +1,4 @@
+import { kindsNeededBy } from '../../api/argo-kinds.ts';
 import { isSuspended } from '../../api/common-fields.ts';
 import { crdRefOf } from '../../api/crd.ts';
 import type { Kind } from '../../api/define-kind.ts';
@@ -18,6 +19,7 @@ import { fluxFindings, replacesFlux } from './flux-findings.ts';
 import { findFluxInstances, pauseFindings, pauseWarnings } from './operator-findings.ts';
 import type { Plan } from './plan.ts';
 import { rootFindings } from './root-findings.ts';
+import { argsOf } from './settings.ts';
 import { tenantObjectsOf } from './tenant-objects.ts';
 
 /** Reads the cluster, and changes nothing. */
@@ -37,7 +39,8 @@ export async function preflight(kube: KubeClient, { instance, before, manifests,
   const isTenants = tenantObjectsOf(before);
   const mayBlock = (object: KubeObject) => !isTenants(object);
   const absent: string[] = [];
-  for (const kind of kinds) {
+  const needed = kindsNeededBy(instance.flags.controllers);
+  for (const kind of kinds.filter((one) => needed.includes(one))) {
     const crd = await read('CRDs', kube.get(crdRefOf(kind)));
     if (!crd) {
       absent.push(kind.kind);
@@ -65,9 +68,10 @@ export async function preflight(kube: KubeClient, { instance, before, manifests,
   if (unchecked.length > 0) {
     const message = `you may not list the cluster's ${shortList([...new Set(unchecked)])}, so they were not checked`;
     findings.push(new Failure('NotChecked', message, { fix: 'Install as a cluster admin' }));
-  } else if (instance.confinedTo && absent.length > 0) {
+  } else if (absent.length > 0 && !manifests.some(({ kind }) => kind === 'CustomResourceDefinition')) {
     const message = `the cluster has no CRD for ${shortList(absent)}, and an instance with only Roles installs none`;
-    findings.push(new Failure('MissingCRDs', message, { fix: 'Apply those that "fairlead crds" prints' }));
+    const command = ['fairlead crds', ...argsOf(instance.settings, 'controllers')].join(' ');
+    findings.push(new Failure('MissingCRDs', message, { fix: `Apply those that "${command}" prints` }));
   }
   return { findings, warnings, foreignCrds, objects, fluxHome: fluxHomeOf(fluxInstances, real) };
 }

@@ -5,6 +5,7 @@ import { usageError } from '../../base/failure.ts';
 import { closestMatch } from '../../base/text.ts';
 import { runCommand } from '../commands/run.ts';
 import type { RunFlags } from '../run/options.ts';
+import { describeFileSetting, FILE_FLAGS, fileSetting, isFileFlag } from './file-flags.ts';
 
 /** Each flag's name, without dashes, and its value for each time that it is given. `true` is no value. */
 export type Settings = ReadonlyMap<string, ReadonlyArray<string | true>>;
@@ -31,7 +32,7 @@ export const ROOT_FLAGS = [
   'verify-subject',
 ];
 /** Each value of these is a `KEY=VALUE`. */
-const PAIR_FLAGS = ['env', 'service-account-annotation'];
+const PAIR_FLAGS = ['env', 'env-from-secret', 'service-account-annotation'];
 /** Giving one entry of these leaves the others as they are. */
 const KEYED_FLAGS = [...PAIR_FLAGS, 'feature-gates'];
 /** These shape the manifests. All other settings are flags of `run`. */
@@ -40,6 +41,7 @@ const OWN_FLAGS = [
   'image-pull-secret',
   'replicas',
   'metrics-namespaces',
+  ...FILE_FLAGS,
   ...PAIR_FLAGS,
   ...ROOT_FLAGS,
 ];
@@ -52,10 +54,12 @@ const FORWARDED_FLAGS = [
   'admin-namespaces',
   'tenant-addresses',
   'watch-namespaces',
+  'controllers',
   'ignore-flux-lockdown',
 ];
 /** The manifests' ports, probes and volumes depend on these. */
-const FIXED_FLAG = /^(?:(?:health|metrics|storage|receiver)-addr|storage-path|kubeconfig|context)$/;
+const FIXED_FLAG =
+  /^(?:(?:health|metrics|storage|receiver)-addr|webhook-(?:port|tls-path)|storage-path|kubeconfig|context)$/;
 /** These have no default to return to. */
 const PERMANENT_FLAGS = ['image', 'url'];
 
@@ -67,7 +71,9 @@ export function installRequest(options: OptionValues, runArgs: readonly string[]
     if (value !== undefined)
       given.set(
         name,
-        [value].flat().map((one) => one === true || String(one)),
+        [value]
+          .flat()
+          .map((one) => one === true || (isFileFlag(name) ? fileSetting(name, String(one)) : String(one))),
       );
   }
   const run = parseRunArgs(runArgs);
@@ -159,7 +165,9 @@ export function settingOf(settings: Settings, name: string): string | undefined 
 }
 
 export function argsOf(settings: Settings, name: string): string[] {
-  return (settings.get(name) ?? []).map((value) => (value === true ? `--${name}` : `--${name}=${value}`));
+  return (settings.get(name) ?? []).map((value) =>
+    value === true ? `--${name}` : `--${name}=${isFileFlag(name) ? describeFileSetting(value) : value}`,
+  );
 }
 
 export function runArgsOf(settings: Settings): string[] {

@@ -5,6 +5,7 @@ import { parseSelector } from '../../api/selectors.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { unlessInvalid } from '../../base/failure.ts';
 import { Patterns } from '../../dialects/patterns.ts';
+import { isFileFlag } from './file-flags.ts';
 import type { Instance } from './instance.ts';
 import { argsOf } from './settings.ts';
 
@@ -69,6 +70,9 @@ const widenings: readonly Widening[] = [
       !after.settings.has(name) &&
       `without --${name}, Git accepts all of OpenSSH's default algorithms`,
   ]),
+  gains('env-from-secret', 'Fairlead may have other credentials'),
+  gains('registries-conf', "every Application may use that file's credentials, at the addresses in it"),
+  gains('git-signing-secret', "Applications' commits are signed with that key"),
   opens('AllowDNSLookups', "charts may ask Fairlead's DNS server for any name"),
   opens('ExternalArtifact', 'objects may be deployed from ExternalArtifacts'),
   opens('GitForcePushBranch', 'image updates may overwrite their push branch'),
@@ -96,7 +100,11 @@ export function wideningsOf(before: Instance, after: Instance): string[] {
 /** For a flag whose every value allows something. */
 function gains(name: string, effect: string): Widening {
   const entries = ({ settings }: Instance) =>
-    settings.get(name)?.flatMap((value) => `${value}`.split(',').map((entry) => entry.trim())) ?? [];
+    settings
+      .get(name)
+      ?.flatMap((value) =>
+        isFileFlag(name) ? `${value}` : `${value}`.split(',').map((entry) => entry.trim()),
+      ) ?? [];
   return (before, after) =>
     entries(after).some((entry) => !entries(before).includes(entry)) &&
     `with ${argsOf(after.settings, name).join(' ')}, ${effect}`;
@@ -113,6 +121,7 @@ function more(effect: string, before: Patterns, after: Patterns): string | false
     const added = after.exactNames.filter((name) => !before.matches(name));
     return added.length > 0 && `${effect} ${added.join(', ')}`;
   }
+  if (after.entries.includes('!*')) return false;
   const isCovered = (entry: string) =>
     entry.startsWith('!') || ['*', entry].some((one) => before.entries.includes(one));
   const staysOut = (entry: string) => !entry.startsWith('!') || after.entries.includes(entry);

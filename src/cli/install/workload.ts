@@ -1,3 +1,4 @@
+import { servesOnlyArgo } from '../../api/argo-kinds.ts';
 import { AZURE_CLIENT_ID } from '../../api/flux-flags/pod.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { Patterns } from '../../dialects/patterns.ts';
@@ -5,6 +6,8 @@ import { FLUX_NAMESPACE } from '../../inspect/cluster/running-flux.ts';
 import { defaultPorts } from '../run/servers.ts';
 import { type Instance, type InstanceName, instanceLabels } from './instance.ts';
 import { namespaceSelectorOf } from './metrics-access.ts';
+import { type FileDigests, fileAnnotations, fileArgs, fileVolumes } from './mounted-files.ts';
+import { registryWebhooks, registryWebhooksServiceName } from './registry-webhooks.ts';
 import { settingOf } from './settings.ts';
 
 /** The Dockerfile's user. */
@@ -16,13 +19,15 @@ const SHUTDOWN_MARGIN_SECONDS = 15;
 export const METRICS_ANNOTATION = 'fairlead.dev/metrics-namespaces';
 /** On the Deployment. It tells the variables of `--env` from those that a patch added, which may be secrets. */
 export const ENV_ANNOTATION = 'fairlead.dev/env';
+/** Likewise, for `--env-from-secret`. */
+export const SECRET_ENV_ANNOTATION = 'fairlead.dev/env-from-secret';
 /** On the Deployment, as JSON. */
 export const ACCOUNT_ANNOTATION = 'fairlead.dev/service-account-annotations';
 export const CONTAINER = 'fairlead';
 export const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
 export const NETWORK_POLICY = { apiVersion: 'networking.k8s.io/v1', kind: 'NetworkPolicy' };
 
-export function workloadManifests(instance: Instance): KubeObject[] {
+export function workloadManifests(instance: Instance, digests: FileDigests): KubeObject[] {
   const { name, flags, replicas } = instance;
   return [
     networkPolicy(instance),
@@ -30,16 +35,21 @@ export function workloadManifests(instance: Instance): KubeObject[] {
     ...(flags.controllers.includes('notification')
       ? [service(instance, webhooksServiceName(instance), 'receiver')]
       : []),
+    ...(registryWebhooks(instance)
+      ? [service(instance, registryWebhooksServiceName(instance), 'webhook', 8080)]
+      : []),
     ...(takesEvents(instance)
       ? [service(instance, eventsServiceName(instance), 'events'), eventsPolicy(instance, FLUX_NAMESPACE)]
       : []),
     ...(replicas > 1 ? [disruptionBudget(instance)] : []),
-    deployment(instance),
+    deployment(instance, digests),
   ];
 }
 
-function deployment(instance: Instance): KubeObject {
-  const { name, namespace, replicas, flags, pullSecrets, env, accountAnnotations } = instance;
+function deployment(instance: Instance, digests: FileDigests): KubeObject {
+  const { name, namespace, replicas, flags, pullSecrets, env, secretEnv, files, accountAnnotations } =
+    instance;
+  const webhooks = registryWebhooks(instance);
   const labels = instanceLabels(instance);
   const spread = { labelSelector: { matchLabels: labels }, topologyKey: 'kubernetes.io/hostname' };
   const pod = {
@@ -60,12 +70,19 @@ function deployment(instance: Instance): KubeObject {
       { name: 'data', emptyDir: {} },
       // Programs read keys and decrypted files from here, and those must not reach the node's disk.
       { name: 'tmp', emptyDir: { medium: 'Memory' } },
+      ...fileVolumes(files).volumes,
+      ...(webhooks ? [webhooks.volume] : []),
     ],
   };
-  const annotations = { 'prometheus.io/scrape': 'true', 'prometheus.io/port': `${defaultPorts.metrics}` };
+  const annotations = {
+    'prometheus.io/scrape': 'true',
+    'prometheus.io/port': `${defaultPorts.metrics}`,
+    ...fileAnnotations(files, digests),
+  };
   const recorded = Object.entries({
     [METRICS_ANNOTATION]: settingOf(instance.settings, 'metrics-namespaces'),
     [ENV_ANNOTATION]: Object.keys(env).join(','),
+    [SECRET_ENV_ANNOTATION]: Object.keys(secretEnv).join(','),
     [ACCOUNT_ANNOTATION]: Object.keys(accountAnnotations).length > 0 && JSON.stringify(accountAnnotations),
   }).flatMap(([key, value]) => (value ? [[key, value] as const] : []));
   // Azure's webhook gives the account's identity only to a Pod with this label.
@@ -96,15 +113,22 @@ export function standardArgs({ name, namespace }: InstanceName): string[] {
 
 function container(instance: Instance) {
   const probe = (path: string) => ({ httpGet: { path, port: 'health' }, timeoutSeconds: 5 });
+  const webhooks = registryWebhooks(instance);
+  const ports = { ...defaultPorts, ...(webhooks && { webhook: webhooks.port }) };
   return {
     name: CONTAINER,
     image: instance.image,
-    args: [...standardArgs(instance), ...instance.args],
+    args: [...standardArgs(instance), ...fileArgs(instance.files), ...instance.args],
     env: [
       { name: 'POD_IP', valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } },
       ...Object.entries(instance.env).map(([name, value]) => ({ name, value })),
+      ...Object.entries(instance.secretEnv).map(([name, secretKeyRef]) => ({
+        name,
+        valueFrom: { secretKeyRef },
+      })),
+      ...(webhooks?.env ?? []),
     ],
-    ports: Object.entries(defaultPorts).map(([port, containerPort]) => ({ name: port, containerPort })),
+    ports: Object.entries(ports).map(([port, containerPort]) => ({ name: port, containerPort })),
     livenessProbe: { ...probe('/healthz'), failureThreshold: 6 },
     readinessProbe: { ...probe('/readyz'), periodSeconds: 5 },
     // The limit also covers kustomize and helm processes, whose concurrency is sized to fit it.
@@ -117,16 +141,23 @@ function container(instance: Instance) {
     volumeMounts: [
       { name: 'data', mountPath: '/data' },
       { name: 'tmp', mountPath: '/tmp' },
+      ...fileVolumes(instance.files).mounts,
+      ...(webhooks ? [webhooks.mount] : []),
     ],
   };
 }
 
-function service(instance: Instance, name: string, targetPort: keyof typeof defaultPorts): KubeObject {
+function service(
+  instance: Instance,
+  name: string,
+  targetPort: keyof typeof defaultPorts | 'webhook',
+  port = 80,
+): KubeObject {
   return {
     apiVersion: 'v1',
     kind: 'Service',
     metadata: { name, namespace: instance.namespace },
-    spec: { selector: instanceLabels(instance), ports: [{ name: 'http', port: 80, targetPort }] },
+    spec: { selector: instanceLabels(instance), ports: [{ name: 'http', port, targetPort }] },
   };
 }
 
@@ -139,6 +170,8 @@ function networkPolicy(instance: Instance): KubeObject {
   const { metricsReaders } = instance;
   const toAll = `${metricsReaders}` === '*';
   const namespaceSelector = toAll ? undefined : namespaceSelectorOf(metricsReaders);
+  const webhooks = registryWebhooks(instance);
+  const open = [health, ...(toAll ? [metrics] : []), receiver, ...(webhooks ? [webhooks.port] : [])];
   const ourPods = { podSelector: { matchLabels: { 'app.kubernetes.io/name': 'fairlead' } } };
   return {
     ...NETWORK_POLICY,
@@ -147,7 +180,7 @@ function networkPolicy(instance: Instance): KubeObject {
       podSelector: { matchLabels: instanceLabels(instance) },
       policyTypes: ['Ingress'],
       ingress: [
-        { ports: (toAll ? [health, metrics, receiver] : [health, receiver]).map((port) => ({ port })) },
+        { ports: open.map((port) => ({ port })) },
         { from: [ourPods], ports: [{ port: storage }] },
         ...(namespaceSelector ? [{ from: [{ namespaceSelector }], ports: [{ port: metrics }] }] : []),
       ],
@@ -157,7 +190,7 @@ function networkPolicy(instance: Instance): KubeObject {
 
 /** The operator posts the events of all namespaces to one address, so an instance with only Roles can't stand there. */
 export function takesEvents({ flags, confinedTo }: Instance): boolean {
-  return flags.controllers.includes('notification') && !confinedTo;
+  return flags.controllers.includes('notification') && !confinedTo && !servesOnlyArgo(flags.controllers);
 }
 
 export function webhooksServiceName({ name }: InstanceName): string {

@@ -14,6 +14,8 @@ export interface InformerOptions extends ListOptions {
   /** Reduces an object before it is cached. It must keep name, namespace, uid and resourceVersion. */
   trim?: (object: KubeObject) => KubeObject;
   log?: Logger;
+  /** The caller can do without the cache, so a missing right is no fault. */
+  mayBeForbidden?: boolean | undefined;
   /** Called when the cache may be stale: the server rejects a list or a watch, or can't be reached. */
   onOutage?: ((error: unknown) => void) | undefined;
 }
@@ -104,11 +106,15 @@ export class Informer {
         watchedSince = performance.now();
         await this.#watch();
       } catch (error) {
+        const wasForbidden = hasStatus(this.#error, 403);
         this.#error = error;
         if (error instanceof UnknownKindError) this.#replace([], false);
         const isRoutine = error instanceof UnknownKindError || isExpired(error);
         if (isRoutine || mayHaveBeenDown(error)) this.#version = '';
-        if (!isRoutine && !signal.aborted) {
+        if (this.#options.mayBeForbidden && hasStatus(error, 403)) {
+          if (!wasForbidden)
+            this.#log.info({}, 'With no right to watch these, a change counts from the next run');
+        } else if (!isRoutine && !signal.aborted) {
           const level = failures === 0 && this.#listed ? 'debug' : 'warn';
           this.#log[level]({ error: messageOf(error) }, 'The watch failed and will be tried again');
           // Any other error is an interrupted stream, which is routine.

@@ -1,3 +1,4 @@
+import { servesOnlyArgo } from '../../api/argo-kinds.ts';
 import type { BuildReads } from '../../engine/tenancy/build-reads.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
@@ -17,5 +18,7 @@ export function loops({ env, flags, buildReads }: Shared): LoopDefinition[] {
   const grants = grantReconciler({ index, argocdNamespace: flags.argocdNamespace });
   // An instance with exact namespace names may have only Roles, which can't watch a cluster-scoped kind.
   if (env.settings.namespaces.exactNames) return [grants];
+  // It has no right to create namespaces and bindings, and no sources to report.
+  if (servesOnlyArgo(flags.controllers)) return [grants];
   return [grants, namespaceGrantReconciler, ...(env.dryRun ? [] : tenantReportLoops(env))];
 }

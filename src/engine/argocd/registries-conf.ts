@@ -50,28 +50,34 @@ export type RegistryEndpoint = ReturnType<typeof endpointOf>;
 
 /** Read once, at start-up, so that an invalid file stops the process before anything is updated. */
 export function readRegistriesConf(path: string): RegistryEndpoint[] {
-  return withSubject(`--registries-conf-path ${path}`, 'InvalidUsage', () => {
-    const { data, error } = configuration.safeParse(parseYaml(readFileSync(path)));
-    const issues = error?.issues.map((issue) => `${formatFieldPath(issue.path)}: ${issue.message}`);
-    if (issues) throw invalid(issues.join('; '));
-    const endpoints = (data?.registries ?? []).map((fields) =>
-      withSubject(fields.name, 'InvalidUsage', () => endpointOf(fields)),
-    );
-    for (const [prefix, sharing] of groupBy(endpoints, (endpoint) => endpoint.prefix))
-      if (prefix && sharing.length > 1) throw invalid(`two registries have the prefix ${prefix}`);
-    if (endpoints.filter(({ isDefault }) => isDefault).length > 1)
-      throw invalid('two registries are the default, or have no prefix');
-    return endpoints;
-  });
+  return withSubject(`--registries-conf-path ${path}`, 'InvalidUsage', () =>
+    parseRegistriesConf(readFileSync(path), (file) => readFileSync(file, 'utf8')),
+  );
+}
+
+type ReadCaFile = (path: string) => string | undefined;
+
+export function parseRegistriesConf(content: Buffer, readCaFile: ReadCaFile): RegistryEndpoint[] {
+  const { data, error } = configuration.safeParse(parseYaml(content));
+  const issues = error?.issues.map((issue) => `${formatFieldPath(issue.path)}: ${issue.message}`);
+  if (issues) throw invalid(issues.join('; '));
+  const endpoints = (data?.registries ?? []).map((fields) =>
+    withSubject(fields.name, 'InvalidUsage', () => endpointOf(fields, readCaFile)),
+  );
+  for (const [prefix, sharing] of groupBy(endpoints, (endpoint) => endpoint.prefix))
+    if (prefix && sharing.length > 1) throw invalid(`two registries have the prefix ${prefix}`);
+  if (endpoints.filter(({ isDefault }) => isDefault).length > 1)
+    throw invalid('two registries are the default, or have no prefix');
+  return endpoints;
 }
 
 function invalid(problem: string): Failure {
   return new Failure('InvalidUsage', problem, { fix: 'Correct the file; docs/argocd.md lists its keys' });
 }
 
-function endpointOf(fields: z.infer<typeof entry>) {
+function endpointOf(fields: z.infer<typeof entry>, readCaFile: ReadCaFile) {
   const [host = '', ...path] = (fields.prefix ?? '').replace(/\/+$/, '').split('/');
-  const authorities = [fields.ca_data, fields.ca_file && readFileSync(fields.ca_file, 'utf8')];
+  const authorities = [fields.ca_data, fields.ca_file && readCaFile(fields.ca_file)];
   if (authorities.some((pem) => pem && !isCertificate(pem)))
     throw invalid('ca_data or ca_file holds no certificate in PEM');
   if (fields.provider) checkProvider(fields.provider, fields);

@@ -13,6 +13,7 @@ const image = 'registry.test/fairlead:1.0.0';
 const url = 'https://git.test/team';
 const oci = 'oci://registry.test/team';
 const ODD_TEXT = 'a: "b" #c\n- {{ .Values }} <é> \\n \'*';
+const TEMPLATE = join(import.meta.dirname, 'commit.template');
 
 async function template(values: object, namespace = 'team-a') {
   const args = ['template', 'own', CHART, `--namespace=${namespace}`, '--values=-'];
@@ -97,6 +98,37 @@ test.for<[string, string, object, string[]]>([
       '--graceful-shutdown-timeout=1200000s',
     ],
   ],
+  ...[
+    ['argocd', 'argocd,a', 'argocd'],
+    ['ops', 'a', 'argocd,notification'],
+    ['a', 'a', 'argocd'],
+    ['a', 'a', 'argocd', '--argocd-namespace=gitops'],
+    ['a', 'a', 'source,argocd', '--argocd-namespace=argocd'],
+    ['a', 'a', 'source', '--argocd-namespace=argocd'],
+  ].map(([home = '', watched = '', controllers = '', ...args]): [string, string, object, string[]] => [
+    `${controllers} in ${home}, for ${watched} ${args}`,
+    home,
+    { watchNamespaces: watched.split(','), controllers: controllers.split(','), args },
+    [`--watch-namespaces=${watched}`, `--controllers=${controllers}`, '--', ...args],
+  ]),
+  [
+    'mounted files, and variables from Secrets',
+    'a',
+    {
+      registriesConf: 'configmap:conf',
+      commitTemplate: await readFile(TEMPLATE, 'utf8'),
+      gitSigningSecret: 'keys#gpg',
+      envFromSecret: { B: 'logins#b', A: 'logins#a' },
+    },
+    [
+      '--watch-namespaces=a',
+      '--registries-conf=configmap:conf',
+      `--commit-template=${TEMPLATE}`,
+      '--git-signing-secret=keys#gpg',
+      '--env-from-secret=B=logins#b',
+      '--env-from-secret=A=logins#a',
+    ],
+  ],
   [
     'metrics for all',
     'a',
@@ -166,7 +198,7 @@ test.for<[string, string, object, string[]]>([
     template(values, namespace),
     fairlead(['install', '--export', `--image=${image}`, '-n', namespace, ...flags]),
   ]);
-  expect([chart.stderr, exported.stderr]).toEqual(['', '']);
+  expect([chart.stderr, exported.stderr.replace(/^ArgoRightsWithheld.*\n/, '')]).toEqual(['', '']);
   expect(byName(chart.stdout)).toEqual(byName(exported.stdout));
   expect(chart.stdout).toContain('kind: Deployment');
   expect(exported.stdout).toMatch(/name: tmp\s+emptyDir:\s+medium: Memory/);

@@ -1,0 +1,142 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { application, argoCrds } from '../../../lab/argocd.ts';
+import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
+import { listAt, valueAt } from '../../../src/base/json.ts';
+import { ARGO, imageUpdater, inArgo } from '../../controllers/argocd/support.ts';
+import { deployment, expect, labTest, manifest, ref, secret, toYaml } from '../../support/index.ts';
+import { can, IMAGE, podOf, runIn } from './support.ts';
+
+// The tests follow one cluster, which starts with Argo CD's CRDs alone.
+const test = labTest({ controller: false, privateCluster: { crds: async () => argoCrds } });
+
+const SYSTEM = 'fairlead-system';
+const OWN_CRDS = [
+  'applicationreports.fairlead.dev',
+  'grants.fairlead.dev',
+  'imageupdaters.argocd-image-updater.argoproj.io',
+];
+const login = { username: 'ann', password: 'open-sesame' };
+
+test.for([
+  ['with only Roles', ARGO, 'argocd', true],
+  ['for the whole cluster', SYSTEM, 'argocd', false],
+] as const)(
+  'an instance for Argo CD %s brings three CRDs, and updates by each method as its own account',
+  async ([, home, controllers, isConfined], { cluster, git, folder, startController }) => {
+    const { namespace } = cluster;
+    await using registry = await StandInRegistry.start({ auth: 'basic', login });
+    registry.push('cart', '1.1.0');
+    const image = `${registry.host}/cart`;
+    const repo = await git.another({ private: true });
+    const methods = { spec: 'argocd', own: 'git:secret:git', shared: 'git' };
+    const files = Object.keys(methods).flatMap((name) => [
+      [`${name}/cart.yaml`, deployment('cart', `${image}:1.0.0`)],
+      [`${name}/kustomization.yaml`, { resources: ['cart.yaml'] }],
+    ]);
+    await repo.push(Object.fromEntries(files));
+    const labels = { 'argocd.argoproj.io/secret-type': 'repository' };
+    const project = { spec: { sourceRepos: [repo.url], sourceNamespaces: [namespace] } };
+    await inArgo(
+      cluster,
+      manifest('argoproj.io/v1alpha1', 'AppProject', namespace, project),
+      secret(namespace, { url: repo.url, ...repo.credentials }, { labels }),
+    );
+    const conf = {
+      registries: [
+        { name: 'own', prefix: registry.host, api_url: `http://${registry.host}`, credentials: 'env:LOGIN' },
+      ],
+    };
+    await writeFile(join(folder, 'registries.conf'), toYaml(conf));
+    await writeFile(join(folder, 'message'), '\uFEFFship {{ .AppName }}\r\n');
+    await cluster.apply(
+      manifest('v1', 'Namespace', home, {}),
+      secret('logins', { own: 'ann:open-sesame\n' }, { namespace: home }),
+    );
+
+    const installed = await runIn(
+      cluster,
+      'install',
+      IMAGE,
+      `--controllers=${controllers}`,
+      ...(isConfined ? [`--watch-namespaces=${namespace}`] : []),
+      `--registries-conf=${join(folder, 'registries.conf')}`,
+      `--commit-template=${join(folder, 'message')}`,
+      '--env-from-secret=LOGIN=logins#own',
+      '--',
+      `--application-namespaces=${namespace}`,
+    );
+    expect(installed).toMatchObject({ code: 0 });
+    const crds = await cluster.kube.list({ kind: 'CustomResourceDefinition' });
+    expect(
+      crds.map(({ metadata }) => metadata.name).filter((name) => !/^app\w+\.argoproj/.test(name)),
+    ).toEqual(OWN_CRDS);
+    const refused = [
+      ['list', 'secrets', '-A'],
+      ['watch', 'secrets', '-A'],
+      ['-n', namespace, 'create', 'pods'],
+      ['-n', namespace, 'create', 'serviceaccounts/default', '--subresource=token'],
+      ['-n', namespace, 'patch', 'grants.fairlead.dev'],
+      ['-n', ARGO, 'patch', 'appprojects.argoproj.io'],
+    ];
+    for (const request of refused)
+      expect(await can(cluster, `${home}:fairlead`, ...request), `${request}`).toBe(false);
+
+    const apps = Object.entries(methods).map(([name, method]) =>
+      application(name, {
+        project: namespace,
+        annotations: { 'image-list': `cart=${image}`, 'write-back-method': method },
+        source: { repoURL: repo.url, path: name, targetRevision: 'main' },
+        running: [`${image}:1.0.0`],
+        types: ['Kustomize'],
+      }),
+    );
+    const updater = imageUpdater('own', { applicationRefs: [{ namePattern: 'own', useAnnotations: true }] });
+    await cluster.apply(secret('git', repo.credentials), updater, ...apps);
+    const controller = await startController(
+      await podOf(cluster, ref('Deployment', 'fairlead', home), folder),
+    );
+    await cluster.until(
+      ref('ApplicationReport', 'spec'),
+      ({ status }) => listAt(status, 'images').length > 0,
+    );
+    await cluster.until(ref('Application', 'spec'), ({ spec }) =>
+      `${valueAt(spec, 'source', 'kustomize', 'images')}`.endsWith(':1.1.0'),
+    );
+    for (const name of ['own', 'shared']) {
+      const file = `${name}/.argocd-source-${namespace}_${name}.yaml`;
+      await expect.poll(() => repo.read(file).catch(String)).toContain(':1.1.0');
+    }
+    expect(JSON.stringify(await repo.log())).toContain('ship shared');
+    await cluster.until(updater, ({ status }) => valueAt(status, 'applicationsMatched') === 1);
+    await controller.daemon.stop();
+    expect(
+      controller.daemon
+        .log()
+        .split('\n')
+        .filter((line) => /forbidden/i.test(line)),
+    ).toEqual([]);
+
+    expect(await runIn(cluster, 'uninstall', '-n', home)).toMatchObject({ code: 0 });
+    expect(await can(cluster, `${home}:fairlead`, '-n', ARGO, 'list', 'secrets')).toBe(false);
+    expect(await cluster.names('ApplicationReport')).toEqual([]);
+    expect(await cluster.names('ImageUpdater')).toEqual(['own']);
+  },
+);
+
+test('a second install adds controllers with their CRDs and rights, and a third takes back only the rights', async ({
+  cluster,
+}) => {
+  const isAdmin = () => can(cluster, `${SYSTEM}:fairlead`, 'create', 'clusterrolebindings');
+  await inArgo(cluster);
+  expect(await runIn(cluster, 'install', IMAGE, '--controllers=argocd')).toMatchObject({ code: 0 });
+  const widened = await runIn(cluster, 'install', '--unset=controllers');
+  expect(widened.stdout).toContain('RightsWidened: the instance becomes a cluster admin');
+  expect(await isAdmin()).toBe(true);
+
+  const spec = { interval: '1h', url: 'http://127.0.0.1:1/shop.git' };
+  await cluster.apply(manifest('source.toolkit.fluxcd.io/v1', 'GitRepository', 'shop', { spec }));
+  expect(await runIn(cluster, 'install', '--controllers=argocd')).toMatchObject({ code: 0 });
+  expect(await isAdmin()).toBe(false);
+  expect(await cluster.names('GitRepository')).toEqual(['shop']);
+});
