@@ -33,6 +33,7 @@ const annotations = {
   'counts-towards': { kinds: ['NamespaceGrant'] },
   adopt: { kinds: ownerKinds, values: booleans },
   'application-namespaces': { kinds: ['ImageUpdater'] },
+  'event-sources': { kinds: ['Alert'] },
   suspend: { kinds: ['Application', 'ApplicationReport', 'ImageUpdater'], values: booleans },
   'decrypt-namespaces': { kinds: ['Secret'] },
 } satisfies Record<string, AnnotationRule>;

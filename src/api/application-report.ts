@@ -19,6 +19,9 @@ export const IMAGE_PHASES = [
 ] as const;
 export type ImagePhase = (typeof IMAGE_PHASES)[number];
 
+/** The reason of an Application's event when it is Ready again after a fault. */
+export const RECOVERED = 'Recovered';
+
 /** In the order in which a check takes them. */
 export const UPDATE_STEPS = ['Choose', 'Place', 'Write'] as const;
 export type UpdateStep = (typeof UPDATE_STEPS)[number];

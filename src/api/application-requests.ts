@@ -27,6 +27,11 @@ export function requestsOn(report: KubeObject | undefined, application: KubeObje
   return { ...ownAnnotationsOf(report), ...(requestedAt && { [REQUESTED_AT]: requestedAt }) };
 }
 
+/** Such a report is kept while no instance follows its Application, or a suspension would end unnoticed. */
+export function holdsLastingRequest(report: Pick<KubeObject, 'metadata'>): boolean {
+  return Object.keys(ownAnnotationsOf(report)).length > 0;
+}
+
 /** For an Application, an ApplicationReport or an ImageUpdater. */
 export function hasSuspendAnnotation(object: { metadata: Pick<ObjectMeta, 'annotations'> }): boolean {
   return annotationOf(object, 'suspend') === 'true';

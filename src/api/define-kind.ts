@@ -25,7 +25,7 @@ interface KindDefinition<Spec, Status> {
   /** False if the CRD has no status. Default: true. */
   hasStatus?: boolean;
   /** The objects that a spec refers to. Read them with `referencesOf`. */
-  references?(spec: NoInfer<Spec>): WrittenReference[];
+  references?(spec: NoInfer<Spec>, metadata: Pick<ObjectMeta, 'annotations'>): WrittenReference[];
 }
 
 /** One definition gives a kind its types, its validation and its CRD. */

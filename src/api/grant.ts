@@ -29,6 +29,7 @@ export const grantedKinds = [
   'Secret',
   'Application',
   'AppProject',
+  'ImageUpdater',
 ] as const;
 
 const grantedResource = z.object({

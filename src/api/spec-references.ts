@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { FieldPath } from '../base/field-path.ts';
-import type { ObjectName } from '../base/objects.ts';
+import type { ObjectMeta, ObjectName } from '../base/objects.ts';
 import { normalizePath } from '../base/paths.ts';
 
 /**
@@ -43,10 +43,10 @@ export interface SpecReference extends WrittenReference {
 }
 
 export function referencesOf<Spec>(
-  kind: { references?(spec: Spec): WrittenReference[] },
-  { metadata, spec }: { metadata: { namespace: string }; spec: Spec },
+  kind: { references?(spec: Spec, metadata: Pick<ObjectMeta, 'annotations'>): WrittenReference[] },
+  { metadata, spec }: { metadata: { namespace: string } & Pick<ObjectMeta, 'annotations'>; spec: Spec },
 ): SpecReference[] {
-  return (kind.references?.(spec) ?? []).flatMap(({ at, to, use = 'read', ...rest }) => {
+  return (kind.references?.(spec, metadata) ?? []).flatMap(({ at, to, use = 'read', ...rest }) => {
     if (!to) return [];
     const target = { kind: to.kind, namespace: to.namespace || metadata.namespace, name: to.name };
     return { ...rest, at: ['spec', ...at], to: target, use, optional: to.optional };

@@ -13,7 +13,7 @@ import {
 import { truncateMiddle } from '../base/text.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
 
-const ANNOTATION_PREFIX = 'event.toolkit.fluxcd.io/';
+export const EVENT_METADATA_PREFIX = 'event.toolkit.fluxcd.io/';
 const MAX_PENDING = 5000;
 const MAX_MESSAGE_LENGTH = 4000;
 
@@ -41,8 +41,8 @@ export interface ObjectEvent {
 /** The metadata that the object's own annotations add to each of its events. */
 export function annotatedMetadata({ object: { annotations = {} } }: ObjectEvent): [string, string][] {
   return Object.entries(annotations)
-    .filter(([key]) => key.startsWith(ANNOTATION_PREFIX))
-    .map(([key, value]) => [key.slice(ANNOTATION_PREFIX.length), value]);
+    .filter(([key]) => key.startsWith(EVENT_METADATA_PREFIX))
+    .map(([key, value]) => [key.slice(EVENT_METADATA_PREFIX.length), value]);
 }
 
 /** Logs events, stores them in Kubernetes and passes them to subscribers. It never blocks the caller. */
@@ -108,7 +108,7 @@ function toKubeEvent(event: ObjectEvent): KubeObject {
       name: `${name.slice(0, 200).replace(/[.-]+$/, '')}.${moment}${randomBytes(2).toString('hex')}`,
       namespace: namespace || 'default',
       annotations: Object.fromEntries([
-        ...annotatedMetadata(event).map(([key, value]) => [ANNOTATION_PREFIX + key, value]),
+        ...annotatedMetadata(event).map(([key, value]) => [EVENT_METADATA_PREFIX + key, value]),
         ...Object.entries(metadata).map(([key, value]) => [qualified(key), value]),
       ]),
     },

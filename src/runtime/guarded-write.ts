@@ -5,6 +5,8 @@ import { type KubeObject, refOf } from '../base/objects.ts';
 import type { KubeClient, WriteOptions } from '../clients/kube/client.ts';
 import { hasStatus, MAX_CONFLICTS } from '../clients/kube/errors.ts';
 
+type MergePatch = Record<string, unknown> | undefined;
+
 /**
  * Merge-patches an object with the result of `change`, guarded by its resourceVersion. No patch means no
  * write. On a conflict (also caused by our own write landing before a connection reset), it reads the object
@@ -13,13 +15,13 @@ import { hasStatus, MAX_CONFLICTS } from '../clients/kube/errors.ts';
 export async function guardedPatch(
   kube: KubeClient,
   object: KubeObject,
-  change: (latest: KubeObject) => Record<string, unknown> | undefined,
+  change: (latest: KubeObject) => MergePatch | Promise<MergePatch>,
   options: WriteOptions,
 ): Promise<KubeObject | undefined> {
   const ref = refOf(object);
   let latest: KubeObject | undefined = object;
   for (let conflicts = 0; latest && latest.metadata.uid === object.metadata.uid; conflicts++) {
-    const patch = change(latest);
+    const patch = await change(latest);
     if (!patch) return latest;
     const metadata = {
       ...(isRecord(patch.metadata) && patch.metadata),

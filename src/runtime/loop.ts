@@ -6,6 +6,7 @@ import type { Cache, Watchable } from './caches.ts';
 import { RunContext, type RunParts, Superseded } from './context.ts';
 import { type Environment, type RunReport, runsHere } from './environment.ts';
 import { Memory } from './memory.ts';
+import type { MetricDefinition, ObjectState } from './metrics.ts';
 import { Observations } from './observations.ts';
 import { type Priority, type QueueStats, type WorkerHandle, WorkQueue } from './queue.ts';
 
@@ -38,6 +39,9 @@ export interface LoopDefinition {
   trigger?(object: KubeObject): unknown;
   /** Whether an object that is there at start-up has work pending, and so goes ahead of the others. */
   isPending?(object: KubeObject): boolean;
+  /** For the metrics, where the object doesn't hold its own state. Undefined gives it no series. */
+  stateOf?(object: KubeObject): ObjectState | undefined;
+  metrics?: readonly MetricDefinition[];
   run(parts: RunParts): Promise<Requeue>;
   /** Called when an object without a finalizer is deleted, and so gets no last run. */
   onVanished?(env: Environment): void;
@@ -49,7 +53,7 @@ export function userFieldsOf({ metadata }: KubeObject): unknown {
   return { uid, generation, annotations, labels, deletionTimestamp };
 }
 
-interface ObjectState {
+interface TrackedObject {
   uid: string | undefined;
   memory: Memory;
   wake(): void;
@@ -65,7 +69,7 @@ export class Loop {
   readonly #env: Environment;
   readonly #cache: Cache;
   readonly #queue: WorkQueue;
-  readonly #tracked = new Map<string, ObjectState>();
+  readonly #tracked = new Map<string, TrackedObject>();
 
   constructor(definition: LoopDefinition, env: Environment) {
     this.definition = definition;
@@ -149,7 +153,7 @@ export class Loop {
   }
 
   /** A thrown error is in no status, so it becomes a Warning event. A repeat is only logged. */
-  async #attempt(parts: RunParts, tracked: ObjectState): Promise<Requeue> {
+  async #attempt(parts: RunParts, tracked: TrackedObject): Promise<Requeue> {
     const previousError = tracked.lastError;
     tracked.lastError = undefined;
     try {
@@ -164,7 +168,7 @@ export class Loop {
     }
   }
 
-  #schedule(key: string, tracked: ObjectState, next: Requeue): void {
+  #schedule(key: string, tracked: TrackedObject, next: Requeue): void {
     if ('failed' in next) {
       const { minRetryMs, maxRetryMs } = this.#env.settings;
       const maxMs = Math.min(next.atMostMs ?? Infinity, maxRetryMs);
@@ -176,7 +180,7 @@ export class Loop {
     if (next.afterMs !== undefined) this.#queue.addAfter(key, next.afterMs);
   }
 
-  #track(key: string, uid: string | undefined): ObjectState {
+  #track(key: string, uid: string | undefined): TrackedObject {
     const tracked = {
       uid,
       memory: new Memory(),

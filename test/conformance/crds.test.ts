@@ -54,12 +54,15 @@ test('we serve every kind of Flux, and the ImageUpdater', () => {
 const patchedByOperator: Record<string, string> = { Alert: 'eventSources', Receiver: 'resources' };
 
 test.each(borrowedKinds)(
-  "the CRD of $kind says all that upstream's says, and adds only what the Flux Operator or an earlier release does",
+  "the CRD of $kind says all that upstream's says, and adds only what the Flux Operator, an earlier release or Argo CD needs",
   (kind) => {
     const field = patchedByOperator[kind.kind];
     const added = field ? ['FluxInstance', 'ResourceSet', 'ResourceSetInputProvider'] : [];
     expect(differences(kind)).toEqual([
       ...added.map((name) => `added .spec.${field}.items.kind.enum[] = "${name}"`),
+      ...(kind.kind === 'Alert' ? ['Application', 'ImageUpdater'] : []).map(
+        (name) => `added .spec.eventSources.items.kind.enum[] = "${name}"`,
+      ),
       ...(kind.kind === 'ImageUpdater' ? ['added .spec.namespace.type = "string"'] : []),
     ]);
   },

@@ -1,6 +1,7 @@
 /** A report that no instance keeps up to date would stay green, and keep its copies after their Grants are gone. */
-import { ownAnnotationsOf } from '../../api/annotations.ts';
+
 import { ApplicationReport } from '../../api/application-report.ts';
+import { holdsLastingRequest } from '../../api/application-requests.ts';
 import { servesOnlyArgo } from '../../api/argo-kinds.ts';
 import type { Kind } from '../../api/define-kind.ts';
 import { TenantReport } from '../../api/tenant-report.ts';
@@ -29,7 +30,7 @@ export async function orphanedReports(
     const all = await unlessForbidden(unlessUnknownKind(kube.list(kind, { metadataOnly: true })));
     for (const { metadata } of all ?? []) {
       // Someone has put a request there, such as a suspension, which must hold if an instance comes back.
-      if (kind === ApplicationReport && Object.keys(ownAnnotationsOf({ metadata })).length > 0) continue;
+      if (kind === ApplicationReport && holdsLastingRequest({ metadata })) continue;
       if (!covered.some((watched) => watched.matches(metadata.namespace ?? '')))
         orphans.push(refTo(kind, metadata));
     }

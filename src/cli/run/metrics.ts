@@ -1,12 +1,11 @@
 import type { RequestListener } from 'node:http';
 import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, register } from 'prom-client';
-import { isSuspended } from '../../api/common-fields.ts';
-import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
+import { formatRef } from '../../base/objects.ts';
 import { processesStarted } from '../../clients/exec/run.ts';
 import { requestCounts } from '../../clients/kube/request-counts.ts';
 import type { RunReport } from '../../runtime/environment.ts';
 import type { Loop } from '../../runtime/loop.ts';
-import { storedCondition } from '../../runtime/status.ts';
+import { type ObjectState, storedStateOf } from '../../runtime/metrics.ts';
 import type { LeaderElection } from './leader-election.ts';
 import { registerLoopMetrics } from './loop-metrics.ts';
 import { sendText } from './servers.ts';
@@ -29,7 +28,7 @@ interface MetricSources {
 
 /** Prometheus metrics, under Flux's and controller-runtime's names where they have one. Call it once. */
 export function createMetrics(sources: MetricSources): Metrics {
-  const objects = () => sources.loops().flatMap((loop) => loop.objects());
+  const objects = () => sources.loops().flatMap(measuredObjectsOf);
   collectDefaultMetrics({ eventLoopMonitoringPrecision: 100 });
   registerProcessState(sources);
   registerObjectState(objects);
@@ -40,6 +39,7 @@ export function createMetrics(sources: MetricSources): Metrics {
     },
     handler(request, response) {
       if (request.url?.split('?')[0] !== '/metrics') return sendText(response, 404, 'not found');
+      registerOwnMetrics(sources.loops());
       register.metrics().then(
         (text) => sendText(response, 200, text, register.contentType),
         () => sendText(response, 500, 'the metrics could not be collected'),
@@ -48,11 +48,37 @@ export function createMetrics(sources: MetricSources): Metrics {
   };
 }
 
-function registerObjectRuns(objects: () => KubeObject[]): Metrics['onRun'] {
-  const series = new Map<string, Record<(typeof objectLabels)[number], string>>();
+interface MeasuredObject extends ObjectState {
+  labels: Record<(typeof objectLabels)[number], string>;
+}
+
+function measuredObjectsOf(loop: Loop): MeasuredObject[] {
+  const { stateOf = storedStateOf } = loop.definition;
+  return loop.objects().flatMap((object) => {
+    const [state, { name, namespace = '' }] = [stateOf(object), object.metadata];
+    return state ? { ...state, labels: { kind: object.kind, name, namespace } } : [];
+  });
+}
+
+/** Registers those that are new: the loops start only once this replica leads. */
+function registerOwnMetrics(loops: readonly Loop[]): void {
+  for (const { type, read, ...options } of loops.flatMap(({ definition }) => definition.metrics ?? [])) {
+    if (register.getSingleMetric(options.name)) continue;
+    const metric: Counter | Gauge = new (type === 'counter' ? Counter : Gauge)({
+      ...options,
+      collect() {
+        metric.reset();
+        for (const { labels, value } of read()) metric.inc(labels, value);
+      },
+    });
+  }
+}
+
+function registerObjectRuns(objects: () => MeasuredObject[]): Metrics['onRun'] {
+  const series = new Map<string, MeasuredObject['labels']>();
   let sweepAt = NEW_SERIES_PER_SWEEP;
   const sweep = () => {
-    const live = new Set(objects().map((object) => formatRef(refOf(object))));
+    const live = new Set(objects().map(({ labels }) => formatRef(labels)));
     for (const [key, labels] of series) if (!live.has(key) && series.delete(key)) durations.remove(labels);
     sweepAt = series.size + NEW_SERIES_PER_SWEEP;
   };
@@ -71,18 +97,16 @@ function registerObjectRuns(objects: () => KubeObject[]): Metrics['onRun'] {
   };
 }
 
-function registerObjectState(objects: () => KubeObject[]): void {
-  const labelsOf = ({ kind, metadata: { name, namespace = '' } }: KubeObject) => ({ kind, name, namespace });
+function registerObjectState(objects: () => MeasuredObject[]): void {
   new Gauge({
     name: 'gotk_reconcile_condition',
     help: "1 for the status that an object's Ready condition has, and 0 for the others.",
     labelNames: [...objectLabels, 'type', 'status'],
     collect() {
       this.reset();
-      for (const object of objects()) {
-        const ready = storedCondition(object, 'Ready');
+      for (const { labels, ready } of objects()) {
         for (const status of ready ? ['True', 'False', 'Unknown'] : [])
-          this.set({ ...labelsOf(object), type: 'Ready', status }, Number(ready?.status === status));
+          this.set({ ...labels, type: 'Ready', status }, Number(ready === status));
       }
     },
   });
@@ -92,7 +116,7 @@ function registerObjectState(objects: () => KubeObject[]): void {
     labelNames: objectLabels,
     collect() {
       this.reset();
-      for (const object of objects()) this.set(labelsOf(object), Number(isSuspended(object)));
+      for (const { labels, isSuspended } of objects()) this.set(labels, Number(isSuspended));
     },
   });
 }

@@ -2,7 +2,11 @@ import { checkAnnotations } from '../../api/annotations.ts';
 import { applicationStatus } from '../../api/application.ts';
 import { hasImageList } from '../../api/application-annotations.ts';
 import { ApplicationReport, type ReportStatus, reportStatusOf } from '../../api/application-report.ts';
-import { hasSuspendAnnotation, observedInputsOf } from '../../api/application-requests.ts';
+import {
+  hasSuspendAnnotation,
+  holdsLastingRequest,
+  observedInputsOf,
+} from '../../api/application-requests.ts';
 import { canonicalJson } from '../../base/digest.ts';
 import { type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
 import { type UpdaterClaim, updateConfigOf } from '../../engine/argocd/updater-claims.ts';
@@ -10,8 +14,9 @@ import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun, UpdateServices } from './app-run.ts';
-import { emitEvents, forgetEvents } from './events.ts';
-import { bounded } from './report-bounds.ts';
+import { emitEvents } from './events.ts';
+import { UpdateMetrics } from './metrics.ts';
+import { bounded, redacted } from './report-bounds.ts';
 import { mergeFindings, withReady } from './report-status.ts';
 import type { ReportWriter } from './report-writer.ts';
 import type { ReportStore } from './reports.ts';
@@ -40,6 +45,7 @@ export function applicationLoop(
   writer: ReportWriter,
 ): LoopDefinition {
   const { settings } = services;
+  const metrics = new UpdateMetrics(reports);
   const memory = defineMemory<ApplicationMemory>(
     () => ({ requestedAt: 0 }),
     ({ key }) => key && reports.remove(key),
@@ -49,6 +55,8 @@ export function applicationLoop(
     type: watchedApplications,
     controller: FIELD_MANAGER,
     trigger: triggerOf,
+    stateOf: (object) => metrics.stateOf(object),
+    metrics: metrics.definitions,
 
     async run(parts) {
       const { object } = parts;
@@ -63,10 +71,9 @@ export function applicationLoop(
         // Only logged: nothing is written to an unmanaged namespace, not even an event.
         if (isAnnotated && !state.isIgnored) ctx.log.info({}, NOT_FOLLOWED);
         state.isIgnored = isAnnotated;
-        forgetEvents(ctx);
         reports.remove(key);
-        if (!state.isReportRemoved && !(await writer.write(ctx, undefined))) return { failed: true };
-        state.isReportRemoved = !ctx.superseded.aborted && Object.keys(requests).length === 0;
+        if (!state.isReportRemoved) writer.write(ctx, undefined);
+        state.isReportRemoved ||= !report || !holdsLastingRequest(report);
         return {};
       }
 
@@ -76,20 +83,20 @@ export function applicationLoop(
       const since = tagListCutoff(state, asked, settings.intervalMs);
       const previous = reports.get(key)?.status ?? reportStatusOf(report, object);
       const result = new UpdateResult(previous);
-      let found: ReportStatus = { images: previous?.images, faults: previous?.faults };
+      const { images, imagesOmitted, faults } = previous ?? {};
+      let found: ReportStatus = { images, imagesOmitted, faults };
       if (!inputs.suspendedBy) {
         await check({ ...services, object, claim, requests: asked, since, result, ctx }, requests);
-        emitEvents(result, ctx);
-        found = mergeFindings(result.findings, previous, hasSameSettings(inputs, previous));
+        found = redacted(mergeFindings(result.findings, previous, hasSameSettings(inputs, previous)), ctx);
       }
 
-      const status = bounded(withReady({ ...inputs, ...found }, previous), ctx);
+      const status = withReady({ ...inputs, ...found }, previous);
+      if (!inputs.suspendedBy) emitEvents(result, status, previous, ctx);
       const checkedAt = inputs.suspendedBy ? reports.get(key)?.checkedAt : timestamp();
       reports.publish({ application: ctx.self, status, checkedAt });
-      const isStored = await writer.write(ctx, status);
-      return isStored
-        ? scheduleNext(result, settings.intervalMs)
-        : { failed: true, atMostMs: settings.intervalMs };
+      metrics.countCheck(status, previous);
+      writer.write(ctx, bounded(status));
+      return scheduleNext(result, settings.intervalMs);
     },
   };
 }
@@ -100,9 +107,10 @@ async function check(run: Omit<AppRun, 'app'>, requests: Record<string, string>)
     checkAnnotations({ kind: ApplicationReport.kind, metadata: { annotations: requests } });
     return updateConfigOf(object, claim);
   });
-  if (!config) return;
+  const running = applicationStatus.parse(object.status).summary?.images ?? [];
+  if (!config) return result.problems.length > 0 ? result.followAsBefore(running) : undefined;
   result.problems.push(...(config.warnings ?? []));
-  result.follow(config.images, applicationStatus.parse(object.status).summary?.images ?? []);
+  result.follow(config.images, running);
   // Loaded here, since most clusters have no Application.
   const { updateApplication } = await import('./update-application.ts');
   // Frees the worker: the registry and Git clients limit their own concurrency.

@@ -22,18 +22,22 @@ function inputsOf(object: KubeObject): string {
 }
 
 /**
- * Ends the run unless the Application, its ImageUpdater, its AppProject, the Secrets that it names and the Grants
- * still are what the write was planned with. The next run reports a refusal if there is one.
+ * Ends the run unless the Application's ImageUpdater, its AppProject, the requests on its report, the Secrets that it
+ * names and the Grants still are what the write was planned with. The next run reports a refusal or a suspension.
  */
-export async function confirmPush(run: AppRun): Promise<void> {
-  const { object, claim, ctx } = run;
-  const [application, updater, areCurrent] = await Promise.all([
-    ctx.kube.get(refOf(object)),
+export async function confirmWrite({ object, claim, ctx }: AppRun): Promise<void> {
+  const [updater, areCurrent] = await Promise.all([
     claim && ctx.kube.get(refTo(ImageUpdater, claim.updater)),
     ctx.observations.areCurrent(),
     ctx.confirmAccess(),
   ]);
   const version = updater && claimOf(updater, object.metadata)?.version;
-  if (!application || !areCurrent || version !== claim?.version) throw new Superseded();
+  if (!areCurrent || version !== claim?.version) throw new Superseded();
+}
+
+/** As `confirmWrite`, and for the Application too: unlike a patch, a push isn't guarded by its resourceVersion. */
+export async function confirmPush(run: AppRun): Promise<void> {
+  const [application] = await Promise.all([run.ctx.kube.get(refOf(run.object)), confirmWrite(run)]);
+  if (!application) throw new Superseded();
   requireSameInputs(application, run);
 }

@@ -1,8 +1,14 @@
-/** An Application gets events but no status. */
-import type { Fault } from '../../api/application-report.ts';
+/** An Application's events say what has changed in its report. */
+import {
+  describeFault,
+  type Fault,
+  faultsOf,
+  RECOVERED,
+  type ReportStatus,
+} from '../../api/application-report.ts';
+import { conditionOf } from '../../api/conditions.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { shortList } from '../../base/text.ts';
-import { withGrantHint } from '../../runtime/access/access-denied.ts';
 import {
   REFUSAL_ENDED,
   REFUSAL_FIX,
@@ -14,42 +20,48 @@ import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { describeChange, type UpdateResult } from './update-result.ts';
 
-interface SentEvents {
-  /** The messages of the last run. */
-  messages: ReadonlySet<string>;
-  /** When each refusal that hasn't ended was last sent, by its message. */
-  refusals: Map<string, number>;
-}
+/** A rollout can lie between the end of a fault and Ready. */
+const recovery = defineMemory(() => ({ isDue: false }));
 
-const sentEvents = defineMemory<SentEvents>(() => ({ messages: new Set(), refusals: new Map() }));
-
-/** A problem is reported again only if it changes or recurs, or if it is a refusal. */
-export function emitEvents({ updates, deployed, problems, skipped }: UpdateResult, ctx: RunContext): void {
-  const sent = ctx.memory(sentEvents);
+/** As for other kinds, a fault is stored as an event once, and repeated only to the Providers that need that. */
+export function emitEvents(
+  { updates, deployed }: UpdateResult,
+  status: ReportStatus,
+  previous: ReportStatus | undefined,
+  ctx: RunContext,
+): void {
   if (updates.length > 0)
     ctx.event('Normal', 'ImagesWritten', `Set ${updates.map(describeChange).join('; ')}`);
   if (deployed.length > 0)
     ctx.event('Normal', 'ImagesUpdated', `Argo CD has deployed ${deployed.join('; ')}`);
-  const described = problems
-    .map(withGrantHint)
-    .map((problem) => ({
-      reason: problem.reason,
-      message: ctx.describe(problem),
-      fix: problem.fix && ctx.describe(problem.fix),
-      grant: problem.grant,
-    }))
-    .sort((a, b) => a.message.localeCompare(b.message));
-  for (const problem of described) {
-    const { reason, message } = problem;
-    if (reason === 'AccessDenied') emitRefusal(problem, ctx);
-    else if (!sent.messages.has(message)) ctx.event('Warning', reason, message);
+
+  const [skipped, skippedBefore] = [skippedIn(status), skippedIn(previous)];
+  if (skipped.some((image) => !skippedBefore.includes(image))) {
+    const message = `Skipped ${shortList(skipped)}, which Argo CD does not report among the Application's images. Set force-update if no Pod shows it, as for a CronJob`;
+    ctx.event('Normal', 'ImageNotInUse', message);
   }
-  const skip = `Skipped ${shortList(skipped)}, which Argo CD does not report among the Application's images. Set force-update if no Pod shows it, as for a CronJob`;
-  if (skipped.length > 0 && !sent.messages.has(skip)) ctx.event('Normal', 'ImageNotInUse', skip);
-  sent.messages = new Set([skip, ...described.map(({ message }) => message)]);
-  // A run that a passing fault has stopped may not have come as far as the refusal.
-  if (problems.every(({ terminal }) => terminal)) endRefusals(ctx, sent.messages);
+
+  const known = new Set(faultsOf(previous ?? {}).map(describeFault));
+  for (const fault of faultsOf(status)) {
+    const message = describeFault(fault);
+    if (fault.reason === 'AccessDenied') emitRefusal({ ...fault, message }, ctx);
+    else ctx.event('Warning', fault.reason, message, {}, { repeat: known.has(message) });
+  }
+  endRefusals(ctx, new Set(faultsOf(status).map(describeFault)));
+
+  const state = ctx.memory(recovery);
+  const ready = conditionOf(status, 'Ready');
+  state.isDue ||= known.size > 0;
+  if (!state.isDue || ready?.status !== 'True') return;
+  state.isDue = false;
+  ctx.event('Normal', RECOVERED, `The faults have ended. ${ready.message}`);
 }
+
+function skippedIn(status: ReportStatus | undefined): string[] {
+  return (status?.images ?? []).flatMap(({ phase, image }) => (phase === 'Skipped' ? image : []));
+}
+
+const sentEvents = defineMemory(() => ({ refusals: new Map<string, number>() }));
 
 /** `trace` and `access` read the refusal from its event, so it is sent again before Kubernetes deletes that. */
 function emitRefusal({ reason, message, fix, grant }: Omit<Fault, 'step'>, ctx: RunContext): void {
@@ -73,9 +85,4 @@ function endRefusals(ctx: RunContext, current: ReadonlySet<string>): void {
       [REFUSAL_ID]: fingerprint(message),
     });
   }
-}
-
-/** For an Application that is no longer followed. Nothing is written to it, not even an event. */
-export function forgetEvents(ctx: RunContext): void {
-  Object.assign(ctx.memory(sentEvents), { messages: new Set(), refusals: new Map() });
 }

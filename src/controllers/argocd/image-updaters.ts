@@ -12,10 +12,11 @@ import type { RunContext } from '../../runtime/context.ts';
 import { type RuntimeSettings, runsHere } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
+import { storedStateOf } from '../../runtime/metrics.ts';
 import { progressing, ready, waiting } from '../../runtime/outcome.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import { requireNamespaceAccess } from './namespace-access.ts';
-import type { LatestReport, ReportStore } from './reports.ts';
+import { countImages, type LatestReport, type ReportStore } from './reports.ts';
 import type { ArgoSettings } from './settings.ts';
 import { validate } from './validate.ts';
 import { FIELD_MANAGER, watchedApplications } from './watched-applications.ts';
@@ -35,7 +36,7 @@ export function imageUpdaters(
     ({ wake }) => wake && reports.unsubscribe(wake),
   );
 
-  return defineReconciler(ImageUpdater, {
+  const loop = defineReconciler(ImageUpdater, {
     controller: FIELD_MANAGER,
     interval: () => formatDuration(settings.intervalMs),
     finalizer: UPSTREAM_FINALIZER,
@@ -73,11 +74,11 @@ export function imageUpdaters(
           })),
         );
       for (const { grant } of problems) if (grant) ctx.suggestedGrants.push(grant);
-      // Each is already a Warning on its Application, which also retries.
+      // Each Application retries by itself.
       if (problems[0]) {
         const messages = problems.map(({ message }) => message);
         const { message, fix } = splitFix(shortList(messages, 3, '; '), problems.at(-1)?.fix);
-        return waiting(problems[0].reason, message, { fix, quiet: true });
+        return waiting(problems[0].reason, message, { fix, eventType: 'Warning' });
       }
       const handledElsewhere = current.flatMap((report) => {
         const by = report.status.updater;
@@ -92,6 +93,10 @@ export function imageUpdaters(
       return ready(message.filter(Boolean).join('; '), { reason: 'ReconcileSucceeded' });
     },
   });
+  return {
+    ...loop,
+    stateOf: (object) => ({ ...storedStateOf(object), isSuspended: hasSuspendAnnotation(object) }),
+  };
 }
 
 function selectionView(updater: ImageUpdater, settings: RuntimeSettings) {
@@ -113,11 +118,6 @@ async function selectedApplications(updater: ImageUpdater, instance: RuntimeSett
     if ((await ctx.decide(app, { use: 'write' })).allowed) allowed.push(app);
   }
   return allowed;
-}
-
-function countImages(appReports: readonly LatestReport[]): number {
-  return appReports.flatMap(({ status }) => status.images ?? []).filter(({ phase }) => phase !== 'Skipped')
-    .length;
 }
 
 function statusOf(appReports: readonly LatestReport[]): ImageUpdater['status'] {

@@ -4,37 +4,43 @@ import { isRecord } from '../../base/json.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import type { RunContext } from '../../runtime/context.ts';
 
-const MAX_IMAGES = 100;
+const MAX_IMAGES = 200;
 const MAX_PASSED_OVER = 5;
 const MAX_FAULTS = 10;
 const MAX_TEXT_LENGTH = 4000;
 const MAX_GRANT_LENGTH = 8000;
 const MAX_IMAGES_BYTES = 256 * 1024;
 
-/** Images with a fault are the last to be left out. */
-export function bounded(
+/** Without the run's secrets, and with each text cut to a length that a person reads. */
+export function redacted(
   status: ReportStatus,
   ctx: Pick<RunContext, 'describe' | 'redactInfo'>,
 ): ReportStatus {
-  const clean = <T>(value: T) =>
-    mapTexts(value, (text) => truncateMiddle(ctx.redactInfo(text), MAX_TEXT_LENGTH));
-  const cleanError = <T>(value: T) =>
-    mapTexts(value, (text) => truncateMiddle(ctx.describe(text), MAX_TEXT_LENGTH));
-  // Half a Grant would give other rights than the whole.
+  const cut = (text: string) => truncateMiddle(text, MAX_TEXT_LENGTH);
   const cleanFaults = (faults: Fault[] | undefined) =>
-    faults?.slice(0, MAX_FAULTS).map(({ grant, reason, step, ...texts }) => ({
-      reason,
-      step,
-      ...cleanError(texts),
+    faults?.map(({ message, fix, grant, ...fault }) => ({
+      ...fault,
+      message: cut(ctx.describe(message)),
+      fix: fix && cut(ctx.describe(fix)),
+      // A Grant that was cut or masked would give other rights.
       grant: grant && JSON.stringify(grant).length <= MAX_GRANT_LENGTH ? grant : undefined,
     }));
-  const all = (status.images ?? []).map(
-    ({ faults, passedOver, phase, ...texts }): ImageStatus => ({
-      ...clean({ ...texts, passedOver: passedOver?.slice(0, MAX_PASSED_OVER) }),
-      phase,
-      faults: cleanFaults(faults),
-    }),
-  );
+  const cleanImage = ({ faults, passedOver, phase, ...texts }: ImageStatus): ImageStatus => ({
+    ...mapTexts({ ...texts, passedOver: passedOver?.slice(0, MAX_PASSED_OVER) }, (text) =>
+      cut(ctx.redactInfo(text)),
+    ),
+    phase,
+    faults: cleanFaults(faults),
+  });
+  return { ...status, faults: cleanFaults(status.faults), images: status.images?.map(cleanImage) };
+}
+
+/** As much of a status as is stored. Images with a fault are the last to be left out. */
+export function bounded(status: ReportStatus): ReportStatus {
+  const all = (status.images ?? []).map((image) => ({
+    ...image,
+    faults: image.faults?.slice(0, MAX_FAULTS),
+  }));
   let bytes = 0;
   const fitting = new Set(
     all
@@ -47,10 +53,13 @@ export function bounded(
   );
   return {
     ...status,
-    conditions: status.conditions?.map((one) => ({ ...one, message: cleanError(one.message) })),
-    faults: cleanFaults(status.faults),
+    conditions: status.conditions?.map((one) => ({
+      ...one,
+      message: truncateMiddle(one.message, MAX_TEXT_LENGTH),
+    })),
+    faults: status.faults?.slice(0, MAX_FAULTS),
     images: all.filter((image) => fitting.has(image)),
-    imagesOmitted: all.length - fitting.size || undefined,
+    imagesOmitted: (status.imagesOmitted ?? 0) + all.length - fitting.size || undefined,
   };
 }
 

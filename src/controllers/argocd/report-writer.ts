@@ -1,11 +1,10 @@
 /** Keeps the ApplicationReports in the cluster. Updates never wait for that, and go on where it fails. */
-import { ownAnnotationsOf } from '../../api/annotations.ts';
 import { Application } from '../../api/application.ts';
 import { ApplicationReport, isReportOf, type ReportStatus } from '../../api/application-report.ts';
-import { requestsOn } from '../../api/application-requests.ts';
-import { Semaphore } from '../../base/concurrency.ts';
+import { holdsLastingRequest, requestsOn } from '../../api/application-requests.ts';
+import { backoffMs, Semaphore, sleep } from '../../base/concurrency.ts';
 import { messageOf, unlessRejected } from '../../base/failure.ts';
-import { type KubeObject, refOf, refTo } from '../../base/objects.ts';
+import { type KubeObject, keyOf, refOf, refTo } from '../../base/objects.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { hasStatus, UnknownKindError, unlessForbidden } from '../../clients/kube/errors.ts';
 import type { Cache } from '../../runtime/caches.ts';
@@ -16,10 +15,19 @@ import { FIELD_MANAGER, watchedApplications } from './watched-applications.ts';
 
 /** Reports are for people, so they must not compete with the updates for the API server. */
 const CONCURRENCY = 4;
+const MAX_RETRIES = 5;
+const FIRST_RETRY_MS = 250;
+const MAX_RETRY_MS = 10_000;
 const NO_REPORTS =
-  'No ApplicationReports are written, so faults show only in events. Run "fairlead install" again, which adds their CRD and the rights to them';
+  'No ApplicationReports are written, so faults show only in events. Run "fairlead install" again, which adds their CRD and the rights to them, and check any quota or admission policy on them';
+
+interface PendingWrite extends Pick<RunContext, 'kube' | 'log' | 'object'> {
+  status: ReportStatus | undefined;
+}
 
 export class ReportWriter {
+  /** By `namespace/name`. An entry stays until it is written, so that one report's writes keep their order. */
+  readonly #pending = new Map<string, PendingWrite>();
   readonly #cache: Cache;
   readonly #writes = new Semaphore(CONCURRENCY);
   #hasWarned = false;
@@ -35,37 +43,55 @@ export class ReportWriter {
     return { report: this.#cache.get(ctx.self), requests: requests ?? {} };
   }
 
-  /** Without a status, it removes the report. False if that failed, and another try may help. */
-  async write(ctx: RunContext, status: ReportStatus | undefined): Promise<boolean> {
-    const stored = this.#cache.get(ctx.self);
-    if (stored ? isReportOf(stored, ctx.object) && status && !statusPatch(stored, status) : !status)
-      return true;
-    try {
-      // A change that is waiting goes first, and its run writes the report.
-      await ctx.idle(() => this.#writes.run(() => this.#store(ctx, status), ctx.superseded));
-      this.#hasWarned = false;
-      return true;
-    } catch (error) {
-      if (ctx.superseded.aborted || ctx.signal.aborted) return true;
-      const isUnavailable = error instanceof UnknownKindError || hasStatus(error, 403);
-      if (!isUnavailable) ctx.log.warn({ error: messageOf(error) }, 'The ApplicationReport was not written');
-      else if (!this.#hasWarned) ctx.log.warn({ error: messageOf(error) }, NO_REPORTS);
-      this.#hasWarned ||= isUnavailable;
-      return isUnavailable;
+  /** Returns at once, and replaces a write that is still waiting. Without a status, it removes the report. */
+  write({ kube, log, object }: RunContext, status: ReportStatus | undefined): void {
+    const key = keyOf(object.metadata);
+    const [isWriting, stored] = [this.#pending.has(key), this.#cache.get(object.metadata)];
+    const isStored = stored ? isReportOf(stored, object) && status && !statusPatch(stored, status) : !status;
+    if (isStored && !isWriting) return;
+    this.#pending.set(key, { kube, log, object, status });
+    if (!isWriting) void this.#drain(key);
+  }
+
+  async #drain(key: string): Promise<void> {
+    for (let failures = 0; this.#pending.has(key); ) {
+      const isDone = await this.#writes.run(() => this.#attempt(key, failures >= MAX_RETRIES));
+      if (!isDone) await sleep(backoffMs(failures++, FIRST_RETRY_MS, MAX_RETRY_MS));
     }
   }
 
-  async #store({ kube, object }: RunContext, status: ReportStatus | undefined): Promise<void> {
+  /** False if it is to be tried again. Otherwise the Application's next check does that. */
+  async #attempt(key: string, isLast: boolean): Promise<boolean> {
+    const write = this.#pending.get(key);
+    if (!write) return true;
+    try {
+      await this.#store(write);
+      this.#hasWarned = false;
+    } catch (error) {
+      const fields = { error: messageOf(error) };
+      if (error instanceof UnknownKindError || hasStatus(error, 403)) {
+        if (!this.#hasWarned) write.log.warn(fields, NO_REPORTS);
+        this.#hasWarned = true;
+      } else if (!write.kube.signal.aborted) {
+        if (!isLast) return false;
+        write.log.warn(fields, 'The ApplicationReport was not written');
+      }
+    }
+    if (this.#pending.get(key) === write) this.#pending.delete(key);
+    return true;
+  }
+
+  async #store({ kube, object, status }: PendingWrite): Promise<void> {
     let report = this.#cache.get(object.metadata);
-    // A suspension outlasts a time in which the Application isn't followed.
-    const isWanted = (one: KubeObject) =>
-      isReportOf(one, object) && (status || Object.keys(ownAnnotationsOf(one)).length > 0);
+    const isWanted = (one: KubeObject) => isReportOf(one, object) && (status || holdsLastingRequest(one));
     if (report && !isWanted(report)) {
       await remove(kube, report);
       report = undefined;
     }
     report ??= status && (await create(kube, object));
-    if (!report || !isReportOf(report, object)) return;
+    if (!report) return;
+    if (!isReportOf(report, object))
+      throw new Error('an earlier Application still has a report of this name');
     const options = { subresource: 'status', fieldManager: FIELD_MANAGER };
     const written = await guardedPatch(kube, report, (latest) => statusPatch(latest, status ?? {}), options);
     if (written) this.#cache.offer(written);
@@ -106,6 +132,8 @@ export const orphanedReportsLoop: LoopDefinition = {
   concurrency: CONCURRENCY,
   unsharded: true,
   optional: true,
+  // A report's state is in the metrics of its Application.
+  stateOf: () => undefined,
   trigger: ({ metadata }) => [metadata.uid, metadata.ownerReferences],
   async run({ env, object, observations }) {
     const isOwned = ownerView(object);

@@ -49,3 +49,9 @@ export class ReportStore {
     for (const [wake, applications] of this.#readers) if (applications.has(application)) wake();
   }
 }
+
+/** Those that are in use. */
+export function countImages(reports: readonly LatestReport[]): number {
+  return reports.flatMap(({ status }) => status.images ?? []).filter(({ phase }) => phase !== 'Skipped')
+    .length;
+}

@@ -51,6 +51,12 @@ export class UpdateResult {
     }
   }
 
+  /** For a run that can't read its settings. The records of the last writes must outlast that. */
+  followAsBefore(running: readonly string[]): void {
+    const entries = this.#previous?.images?.map(({ name, image }) => ({ alias: name, imageName: image }));
+    this.follow(entries ?? [], running);
+  }
+
   /** This run's state of an image, for each step to fill in. It starts with `current`, and the last `write` and `rollout`. */
   image(label: string): ImageState {
     return getOrInsert(this.#images, label, () => ({ name: label, image: label }));

@@ -11,6 +11,7 @@ import { ANNOTATION_PREFIX } from '../../api/application-annotations.ts';
 import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import type { Watchable } from '../../runtime/caches.ts';
+import { EVENT_METADATA_PREFIX } from '../../runtime/events.ts';
 
 /** Same as Argo CD Image Updater's, so a parent Application that ignores that manager's fields still does. */
 export const FIELD_MANAGER = 'argocd-image-updater';
@@ -18,7 +19,12 @@ export const FIELD_MANAGER = 'argocd-image-updater';
 const ARGO_ANNOTATIONS = [REFRESH, HYDRATE, GENERATE_PATHS, TRACKING_ANNOTATION];
 
 function isSetting(key: string): boolean {
-  return key.startsWith(ANNOTATION_PREFIX) || key.startsWith('fairlead.dev/') || key === REQUESTED_AT;
+  return (
+    key.startsWith(ANNOTATION_PREFIX) ||
+    key.startsWith('fairlead.dev/') ||
+    key.startsWith(EVENT_METADATA_PREFIX) ||
+    key === REQUESTED_AT
+  );
 }
 
 function annotationsOf({ metadata }: KubeObject, isKept: (key: string) => boolean) {

@@ -19,7 +19,7 @@ import { Superseded } from '../../runtime/context.ts';
 import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
 import type { AppRun } from './app-run.ts';
 import { chooseVersions, locateImages } from './choose-images.ts';
-import { requireSameInputs } from './confirm.ts';
+import { confirmWrite, requireSameInputs } from './confirm.ts';
 import { withoutStopped } from './reverts.ts';
 import { FIELD_MANAGER } from './watched-applications.ts';
 
@@ -44,8 +44,6 @@ export async function writeToApplication(
   const targets = await withoutStopped(run, await chooseVersions(run, locations));
   if (targets.length === 0) return [];
 
-  // A registry can take longer to answer than an ImageUpdater's Grant lasts.
-  if (targets.some((target) => changeIn(run.object, target, run))) await run.ctx.confirmAccess();
   const { stored, changes } = await patch(run, targets);
   if (changes.length > 0) run.applications.offer(stored);
   for (const change of changes)
@@ -60,7 +58,7 @@ function changeIn(object: unknown, target: SpecTarget, { app }: AppRun) {
 async function patch(run: AppRun, targets: readonly SpecTarget[]) {
   let changes: Array<SpecTarget & ImageChange> = [];
   let attempts = 0;
-  const patchFor = (latest: KubeObject) => {
+  const patchFor = async (latest: KubeObject) => {
     requireSameInputs(latest, run);
     attempts += 1;
     changes = [];
@@ -72,7 +70,10 @@ async function patch(run: AppRun, targets: readonly SpecTarget[]) {
       for (const { path, value } of change.assignments)
         draft = withValue(draft, { path: [...target.source.at, ...path], value });
     }
-    return changes.length > 0 ? { spec: mergePatchOf(latest.spec, valueAt(draft, 'spec')) } : undefined;
+    if (changes.length === 0) return undefined;
+    // A Grant can end, or a suspension begin, while a registry answers or a conflict is retried.
+    await confirmWrite(run);
+    return { spec: mergePatchOf(latest.spec, valueAt(draft, 'spec')) };
   };
   try {
     const stored = await guardedPatch(run.ctx.kube, run.object, patchFor, { fieldManager: FIELD_MANAGER });

@@ -1,4 +1,4 @@
-import { Alert, namespacePatternOf } from '../../api/alert.ts';
+import { Alert, annotatedSourcesOf, namespacePatternOf } from '../../api/alert.ts';
 import { Provider } from '../../api/provider.ts';
 import { Receiver } from '../../api/receiver.ts';
 import { asFailure } from '../../base/failure.ts';
@@ -20,12 +20,13 @@ export const validate = allOf(
     if (!spec.secretRef)
       check(['address'], () => notifiers[spec.type].open(endpointWithoutSecrets(provider)));
   }),
-  rulesFor(Alert, ({ spec }, check) => {
+  rulesFor(Alert, ({ metadata, spec }, check) => {
     for (const list of ['inclusionList', 'exclusionList'] as const)
       for (const [index, pattern] of (spec[list] ?? []).entries())
         check([list, index], () => checkPattern(pattern), { blocking: false });
     for (const [index, pattern = 'any'] of spec.eventSources.map(namespacePatternOf).entries())
       check(['eventSources', index, 'namespace'], () => matchesPattern(pattern, ''), { blocking: false });
+    check([], () => annotatedSourcesOf({ metadata }), { blocking: false });
   }),
   rulesFor(Receiver, ({ spec }, check) => {
     check(['resourceFilter'], () => compileFilter(spec.resourceFilter, spec));

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Alert, namespacePatternOf } from '../../api/alert.ts';
+import { Alert, eventSourcesOf, namespacePatternOf } from '../../api/alert.ts';
 import { Application } from '../../api/application.ts';
 import { hasImageList, readAnnotations } from '../../api/application-annotations.ts';
 import { matchingApplicationRef, otherNamespacesOf, targetNamespaceOf } from '../../api/application-refs.ts';
@@ -171,7 +171,7 @@ function fromApplications(snapshot: ClusterSnapshot): Flow[] {
 /** A namespace that matches an Alert's pattern and grants it nothing is no refusal: it is just left out. */
 function fromAlertPatterns(snapshot: ClusterSnapshot): Flow[] {
   return snapshot.resources(Alert).flatMap((alert) =>
-    alert.spec.eventSources.flatMap(({ kind, name, ...source }) => {
+    eventSourcesOf(alert).flatMap(({ kind, name, ...source }) => {
       const pattern = namespacePatternOf(source);
       if (!pattern) return [];
       const to = objectIdOf(alert);

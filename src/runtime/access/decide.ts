@@ -58,7 +58,7 @@ export interface Refusal {
 export type AccessDecision = Permission | Refusal;
 
 /** Flux has no cross-namespace references to these kinds, so compatibility needs no permissive default. */
-const kindsThatNeedGrant = new Set(['ConfigMap', 'Secret', 'Application', 'AppProject']);
+const kindsThatNeedGrant = new Set(['ConfigMap', 'Secret', 'Application', 'AppProject', 'ImageUpdater']);
 
 /** Each includes those before it. */
 const levels = ['status', 'read', 'write'] as const;

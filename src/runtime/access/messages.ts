@@ -7,6 +7,7 @@ import type { ObjectId } from './decide.ts';
 const quotedBy: Readonly<Record<string, 'nothing' | 'itself'>> = {
   ImageRepository: 'nothing',
   ImagePolicy: 'nothing',
+  Application: 'itself',
   Bucket: 'itself',
   ExternalArtifact: 'itself',
   GitRepository: 'itself',

@@ -1,4 +1,4 @@
-import { Alert } from '../../../api/alert.ts';
+import { Alert, eventSourcesOf } from '../../../api/alert.ts';
 import { Provider } from '../../../api/provider.ts';
 import { fingerprint } from '../../../base/digest.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
@@ -28,7 +28,7 @@ export function alerts(env: Environment, mirrors: Mirrors, repeatAfterMs: number
   const loop = defineStatuslessLoop(Alert, async (self, ctx) => {
     const outbox = router.outboxOf(self);
     outbox.wake = ctx.wake;
-    const failures = await sourceFailures(self.spec.eventSources, env.settings.namespaces, ctx);
+    const failures = await sourceFailures(eventSourcesOf(self), env.settings.namespaces, ctx);
     for (const failure of failures) recordWarning(ctx, failure);
     const provider = await providerOf(self, ctx);
     if (provider.spec.suspend) {

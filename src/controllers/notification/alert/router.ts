@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { Alert, namespacePatternOf } from '../../../api/alert.ts';
+import { Alert, type EventSource, eventSourcesOf, namespacePatternOf } from '../../../api/alert.ts';
 import { matchesSelector } from '../../../api/selectors.ts';
 import { getOrInsert, groupBy } from '../../../base/collections.ts';
 import { unlessInvalid } from '../../../base/failure.ts';
@@ -17,7 +17,7 @@ const MAX_EARLY_EVENTS = 5000;
 
 interface AlertSubscription {
   alert: Alert;
-  source: Alert['spec']['eventSources'][number];
+  source: EventSource;
 }
 
 /** Puts each event in the outbox of every Alert that names its object. It does no I/O, and reads no message. */
@@ -69,7 +69,7 @@ export class AlertRouter {
     if (!this.#env.settings.namespaces.matches(object.metadata.namespace ?? '')) return [];
     // The Alert's own run reports an invalid spec.
     const alert = tryParse(Alert, object);
-    return !alert || alert.spec.suspend ? [] : alert.spec.eventSources.map((source) => ({ alert, source }));
+    return !alert || alert.spec.suspend ? [] : eventSourcesOf(alert).map((source) => ({ alert, source }));
   }
 }
 

@@ -1,11 +1,9 @@
-import { type Alert, namespacePatternOf } from '../../../api/alert.ts';
+import { type EventSource, namespacePatternOf } from '../../../api/alert.ts';
 import { Grant } from '../../../api/grant.ts';
 import { asFailure, Failure, unlessInvalid } from '../../../base/failure.ts';
 import { matchesPattern, type Patterns } from '../../../dialects/patterns.ts';
 import { allowedWithoutGrant } from '../../../runtime/access/decide.ts';
 import type { RunContext } from '../../../runtime/context.ts';
-
-type EventSource = Alert['spec']['eventSources'][number];
 
 /** Why each unusable event source can deliver nothing. The others keep working. */
 export async function sourceFailures(sources: readonly EventSource[], watched: Patterns, ctx: RunContext) {

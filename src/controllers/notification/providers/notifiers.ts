@@ -1,3 +1,5 @@
+import { Application } from '../../../api/application.ts';
+import { RECOVERED } from '../../../api/application-report.ts';
 import type { Provider } from '../../../api/provider.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { formatRef } from '../../../base/objects.ts';
@@ -19,7 +21,11 @@ const incidents = (open: Notifier['open']): Notifier => ({
   open,
   stateOf: ({ involvedObject }) => [formatRef(involvedObject), involvedObject.uid],
   // A status update is the only event that says a Kustomization has recovered.
-  wants: ({ reason }) => reason !== 'Progressing',
+  // One image's update doesn't end the fault of another.
+  wants: ({ involvedObject, severity, reason }) =>
+    involvedObject.kind === Application.kind
+      ? severity === 'error' || reason === RECOVERED
+      : reason !== 'Progressing',
 });
 
 export const notifiers: Record<Provider['spec']['type'], Notifier> = {
