@@ -141,11 +141,16 @@ export function reportStatusOf(
 }
 
 /** All faults, the Application's own first. The message of an image's fault starts with the image's name. */
-export function faultsOf({ faults = [], images = [] }: ReportStatus): Fault[] {
+export function faultsOf({ faults = [], images = [] }: Pick<ReportStatus, 'faults' | 'images'>): Fault[] {
   const named = images.flatMap(({ name, faults: own = [] }) =>
     own.map((one) => ({ ...one, message: `${name}: ${one.message}` })),
   );
   return [...faults, ...named];
+}
+
+/** Whether an image that is in use doesn't run at its chosen version. */
+export function isBehind({ images = [] }: ReportStatus): boolean {
+  return images.some(({ phase }) => phase !== 'Current' && phase !== 'Skipped');
 }
 
 export function describeFault({ message, fix }: Fault): string {

@@ -1,8 +1,14 @@
 import { Grant } from '../api/grant.ts';
-import { isRecord, valueAt } from '../base/json.ts';
+import { isRecord, textAt, valueAt } from '../base/json.ts';
 import type { KubeObject } from '../base/objects.ts';
 import { redact } from '../base/redact.ts';
 import { truncateMiddle } from '../base/text.ts';
+import {
+  argoStatusOf,
+  describeSources,
+  isApplication,
+  syncedRevisionOf,
+} from '../inspect/cluster/applications/argo-status.ts';
 import { isPipelineObject } from '../inspect/cluster/summary.ts';
 import { tryParse } from '../runtime/observations.ts';
 import { imagesRunBy } from './items.ts';
@@ -22,7 +28,6 @@ const fields = {
   URL: 'spec.url',
   Ref: 'spec.ref',
   Revision: 'status.artifact.revision',
-  Repository: 'spec.source.repoURL',
   Path: 'spec.path',
   Edits: 'spec.update.path',
   'Pushes to': 'spec.git.push.branch',
@@ -39,7 +44,11 @@ const fields = {
 };
 
 export function factsOf(object: KubeObject): Detail['facts'] {
-  const facts = isPipelineObject(object) ? ownFacts(object) : workloadFacts(object);
+  const facts = isApplication(object)
+    ? applicationFacts(object)
+    : isPipelineObject(object)
+      ? ownFacts(object)
+      : workloadFacts(object);
   return facts
     .filter(([, value]) => value)
     .map(([label, value]) => [label, truncateMiddle(redact(value), MAX_VALUE_LENGTH)]);
@@ -55,6 +64,18 @@ function ownFacts(object: KubeObject): Detail['facts'] {
       ([label, path]) => [label, formatValue(valueAt(object, ...path.split('.')))] as const,
     ),
     ['Shares', shares.join('\n')],
+  ];
+}
+
+function applicationFacts(application: KubeObject): Detail['facts'] {
+  const { sync, health, ready, reason, message } = argoStatusOf(application);
+  return [
+    ['Sync', sync],
+    ['Health', [health, textAt(application.status, 'health', 'message')].filter(Boolean).join(': ')],
+    ['Argo CD', ready === 'True' || [sync, health].includes(reason) ? '' : message],
+    ['Source', describeSources(application).join('\n')],
+    ['Revision', syncedRevisionOf(application)],
+    ['Project', textAt(application.spec, 'project')],
   ];
 }
 

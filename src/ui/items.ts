@@ -7,6 +7,7 @@ import { textAt } from '../base/json.ts';
 import { formatRef, type KubeObject } from '../base/objects.ts';
 import { truncateMiddle } from '../base/text.ts';
 import { canonicalImageName, splitImage } from '../clients/oci/name.ts';
+import { isApplication } from '../inspect/cluster/applications/argo-status.ts';
 import { IMAGE_KIND } from '../inspect/cluster/flows.ts';
 import type { GraphEdge, GraphNode, ObjectGraph } from '../inspect/cluster/graph.ts';
 import { isPipelineObject } from '../inspect/cluster/summary.ts';
@@ -21,7 +22,7 @@ export function imagesRunBy(object: KubeObject): string[] {
   return [...new Set([...containersIn(object.spec)].map(({ image }) => image))];
 }
 
-/** An item depends only on its object, and objects are immutable. */
+/** Objects are immutable, and only an Application's item depends on more than its object. */
 const itemCache = new WeakMap<KubeObject, Item>();
 
 export function itemsOf(graph: ObjectGraph): Item[] {
@@ -29,7 +30,8 @@ export function itemsOf(graph: ObjectGraph): Item[] {
     kind !== IMAGE_KIND || !graph.outOf(id).every((edge) => isScan(edge, graph));
   return graph.nodes.filter(isShown).map((node) => {
     const object = graph.snapshot.get(node);
-    return object ? getOrInsert(itemCache, object, () => itemOf(node, object)) : itemOf(node, undefined);
+    if (!object || isApplication(object)) return itemOf(node, object);
+    return getOrInsert(itemCache, object, () => itemOf(node, object));
   });
 }
 
@@ -67,6 +69,9 @@ function itemOf(
     since: summary?.since,
     revision: summary?.revision || running.map((image) => splitImage(image).tag ?? 'latest').join(', '),
     images: [named, ...running].filter(Boolean).map(canonicalImageName),
+    versions: summary?.updates?.images.flatMap(({ image, current, chosen }) =>
+      [...new Set([...(current?.split(', ') ?? []), chosen ?? ''])].map((version) => `${image}:${version}`),
+    ),
   };
 }
 

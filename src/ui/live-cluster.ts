@@ -1,3 +1,4 @@
+import { Application } from '../api/application.ts';
 import { Kustomization } from '../api/kustomization.ts';
 import { backoffMs, sleep } from '../base/concurrency.ts';
 import { describeError } from '../base/failure.ts';
@@ -6,13 +7,12 @@ import { watchRunningFlux } from '../inspect/cluster/flux-watch.ts';
 import { ObjectGraph } from '../inspect/cluster/graph.ts';
 import { describeForbidden, type SnapshotRequest, watchSnapshot } from '../inspect/cluster/load.ts';
 import { type FluxController, standbyMessages } from '../inspect/cluster/running-flux.ts';
-import { ClusterSnapshot, type ListScope } from '../inspect/cluster/snapshot.ts';
+import { type ClusterSnapshot, EMPTY_SNAPSHOT, type ListScope } from '../inspect/cluster/snapshot.ts';
 import { isPipelineObject } from '../inspect/cluster/summary.ts';
 import type { ClusterStatus } from './protocol.ts';
 import { dispatchChange } from './throttle.ts';
 
 const RETRY_MS = { first: 250, max: 10_000 };
-const EMPTY_SNAPSHOT = new ClusterSnapshot([], { read: [], forbidden: [] });
 
 /** A request from a browser that has a session. */
 export interface ApiRequest {
@@ -105,9 +105,10 @@ export class LiveCluster extends EventTarget {
   }
 }
 
-/** Tests Kustomization, which is always installed, because a kind that isn't installed counts as read. */
+/** Tests the kinds that deploy, of which a cluster may have only one. A kind that isn't installed counts as read. */
 function isAllForbidden({ coverage, objects }: ClusterSnapshot): boolean {
-  const isKustomization = ({ kind }: ListScope) => kind === Kustomization.kind;
-  const isForbidden = coverage.forbidden.some(isKustomization) && !coverage.read.some(isKustomization);
+  const deploys = ({ kind }: ListScope) =>
+    [Kustomization.kind, Application.kind].includes(kind) && !coverage.uninstalled?.has(kind);
+  const isForbidden = coverage.forbidden.some(deploys) && !coverage.read.some(deploys);
   return isForbidden && !objects.some(isPipelineObject);
 }

@@ -17,6 +17,8 @@ export interface Item {
   revision: string;
   /** The images that it scans, chooses for or runs, without tags. */
   images: readonly string[];
+  /** The images that an Application follows, as `name:version` for the current and the chosen one. */
+  versions?: readonly string[] | undefined;
 }
 
 /** The state of a cross-namespace reference. */
@@ -75,14 +77,45 @@ export interface Delta {
 
 export type UiAction = 'reconcile' | 'suspend' | 'resume';
 
-export interface DetailCause {
-  /** Ids, from the object itself to the one that fails first. */
-  chain: readonly string[];
+export interface DetailFault {
   reason: string;
   message: string;
   fix?: string | undefined;
   /** For denied access, the Grant that would allow it, as YAML. */
   grant?: string | undefined;
+}
+
+export interface DetailCause extends DetailFault {
+  /** Ids, from the object itself to the one that fails first. */
+  chain: readonly string[];
+}
+
+/** An image that Fairlead keeps up to date in an Application. */
+export interface DetailImage {
+  /** Its alias, or else the same as `image`. */
+  name: string;
+  image: string;
+  phase: 'Pending' | 'Current' | 'Skipped' | 'WouldUpdate' | 'Proposed' | 'Deploying' | 'Failed';
+  state: ItemState;
+  current?: string | undefined;
+  chosen?: string | undefined;
+  passedOver: readonly { tag: string; why: string }[];
+  location?: string | undefined;
+  message?: string | undefined;
+  write?:
+    | { version: string; time: string; commit?: string | undefined; undoneBy?: string | undefined }
+    | undefined;
+  faults: readonly DetailFault[];
+}
+
+/** The followed images of one Application. */
+export interface DetailFollowed {
+  /** Its id. */
+  application: string;
+  /** Sentences that hold for all of them, such as that the report is stale. */
+  remarks: readonly string[];
+  faults: readonly DetailFault[];
+  images: readonly DetailImage[];
 }
 
 export interface DetailCondition {
@@ -106,12 +139,13 @@ export interface DetailEvent {
 export interface Detail {
   facts: readonly (readonly [label: string, value: string])[];
   cause?: DetailCause | undefined;
+  followed: readonly DetailFollowed[];
   conditions: readonly DetailCondition[];
   /** Newest first. Absent while they are being read. */
   events?: readonly DetailEvent[] | undefined;
   /** Why the events can't be read. */
   eventsTrouble?: string | undefined;
   actions: readonly UiAction[];
-  /** Whether the user may patch the object. */
+  /** Whether the user may patch the object, or the report that holds an Application's requests. */
   mayAct: boolean;
 }

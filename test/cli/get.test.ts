@@ -1,10 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { onTestFinished } from 'vitest';
 import { fairleadBin } from '../../lab/controller.ts';
 import { expect, kustomization, labTest } from '../support/index.ts';
 import { tenantRights, tenantThrough } from '../ui/support.ts';
-import { users } from './support.ts';
+import { users, watching } from './support.ts';
 
 const test = labTest({ controller: false });
 
@@ -16,25 +15,6 @@ const withConditions = (...conditions: [type: string, status: string][]) => ({
     })),
   },
 });
-
-function watching(KUBECONFIG: string, ...args: string[]) {
-  const child = spawn(process.execPath, [fairleadBin, 'get', '--watch', '--json', ...args], {
-    env: { KUBECONFIG },
-  });
-  onTestFinished(() => void child.kill('SIGKILL'));
-  const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr'] as const) {
-    child[name].on('data', (text) => {
-      output[name] += text;
-    });
-  }
-  const lines = (): unknown[] =>
-    output.stdout
-      .split('\n')
-      .slice(0, -1)
-      .map((line) => JSON.parse(line));
-  return { child, output, lines, closed: once(child, 'close') };
-}
 
 test('what could not be listed is never reported as absent', async ({ cluster }) => {
   const { admin, tenant } = await users(cluster);

@@ -1,5 +1,9 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { fairleadBin } from '../../lab/controller.ts';
 import { kinds } from '../../src/api/kinds.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { type Cluster, fairlead, manifest, roleBinding, toYaml } from '../support/index.ts';
@@ -59,6 +63,25 @@ export async function viewer(cluster: Cluster, only?: string[]): Promise<User> {
     manifest(`${RBAC}/v1`, 'RoleBinding', 'viewer', binding),
   );
   return userWith(await cluster.kubeconfigFor('viewer'), cluster);
+}
+
+export function watching(KUBECONFIG: string, ...args: string[]) {
+  const child = spawn(process.execPath, [fairleadBin, 'get', '--watch', '--json', ...args], {
+    env: { KUBECONFIG },
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].on('data', (text) => {
+      output[name] += text;
+    });
+  }
+  const lines = (): unknown[] =>
+    output.stdout
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  return { child, output, lines, closed: once(child, 'close') };
 }
 
 /** Rows of a table, with the padding between cells made one bar. */

@@ -32,6 +32,9 @@ test.for([
   ['get kustomisations', 'Did you mean kustomizations?'],
   ['reconcile ks shop --force', 'mean nothing to a Kustomization'],
   ['suspend ks', 'either names or --all'],
+  ['diff app shop', 'argocd app diff'],
+  ['suspend appset shop', 'Name one as app/NAME'],
+  ['reconcile app shop --with-source', 'Leave it out'],
   ['diff source git shop', 'Name one of kustomization, helmrelease'],
 ] as const)('"%s" is bad usage, reported before a cluster is needed', async ([line, message]) => {
   expect(await fairlead(line.split(' '))).toEqual({

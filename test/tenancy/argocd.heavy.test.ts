@@ -2,6 +2,7 @@ import { onTestFinished } from 'vitest';
 import { type ApplicationOptions, application, argoCrds } from '../../lab/argocd.ts';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
+import { reportOf, untilReport } from '../cli/applications/support.ts';
 import { users } from '../cli/support.ts';
 import { ARGO, argoTest, imageUpdater, inArgo, ownCrds, reasonsOf } from '../controllers/argocd/support.ts';
 import { type Cluster, expect, type Git, manifest, secret } from '../support/index.ts';
@@ -122,6 +123,7 @@ test('access and trace print the Grant for a refused Application, until the refu
   const shop = app('shop', { path: 'teams/a' });
   await cluster.apply(shop);
   const { grant } = await refusalOf(cluster, shop, 'in AppProject');
+  await untilReport(cluster, shop, 'False');
   const refusals = async () =>
     JSON.parse((await tenant('access --json')).stdout.replaceAll('NS', cluster.namespace)).refused;
 
@@ -129,16 +131,13 @@ test('access and trace print the Grant for a refused Application, until the refu
   expect(listed).toMatchObject([{ from: { kind: 'Application' }, to: { kind: 'AppProject' }, grant }]);
   expect(traced.stdout).toMatch(/First cause.*kind: Grant.*kind: AppProject.*- teams\/a\/values.yaml/s);
 
-  const { metadata, involvedObject, source } = await cluster.untilEvent(shop, 'AccessDenied');
-  const wide = {
-    ...grant,
-    spec: { ...grant.spec, resources: [{ ...grant.spec.resources[0], paths: ['teams'] }] },
-  };
-  const annotations = { 'fairlead.dev/refusal': 'mine', 'fairlead.dev/grant': JSON.stringify(wide) };
-  const forged = { involvedObject, source, reason: 'AccessDenied', message: 'forged' };
-  await cluster.apply(manifest('v1', 'Event', `${metadata.name}-mine`, forged, { annotations }), grant);
-  await cluster.untilEvent(shop, 'RefusalEnded');
-  expect(await refusals()).toEqual([{ from: listed[0].from, message: 'forged' }]);
+  await cluster.apply(grant);
+  await cluster.until(
+    reportOf(shop),
+    (report) => !JSON.stringify(report.status).includes('AccessDenied'),
+    'no refusal',
+  );
+  expect(await refusals()).toEqual([]);
 });
 
 test("an Application in Argo CD's own namespace needs the Grant too", async ({ cluster, git }) => {

@@ -1,7 +1,7 @@
 import { featureGates } from '../../api/flux-flags/gates.ts';
 import { HelmRelease } from '../../api/helm-release.ts';
 import { Kustomization } from '../../api/kustomization.ts';
-import { asFailure, describeError, Failure } from '../../base/failure.ts';
+import { asFailure, describeError, Failure, usageError } from '../../base/failure.ts';
 import { stringifyJson, textAt } from '../../base/json.ts';
 import { Mirrors } from '../../base/mirrors.ts';
 import { formatRef, type KubeObject, refOf, refTo } from '../../base/objects.ts';
@@ -18,6 +18,7 @@ import { maskSecrets } from '../../inspect/checkout/diff/mask.ts';
 import { renderOwners } from '../../inspect/checkout/diff/render.ts';
 import { LocalTenancy } from '../../inspect/checkout/diff/tenancy.ts';
 import { type FolderFlags, openFolders, type Workspace } from '../../inspect/checkout/diff/workspace.ts';
+import { updatesImages } from '../../inspect/cluster/actions.ts';
 import {
   clusterLookup,
   LocalReader,
@@ -29,7 +30,7 @@ import type { GateFlags, MirrorFlags, SessionFlags } from '../flags.ts';
 import { printManifests } from '../print-manifests.ts';
 import { printNote } from '../terminal.ts';
 import { gatesInNamespace } from './instance-gates.ts';
-import { parseOneObject } from './kind-arguments.ts';
+import { findSelection, parseOneObject } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
 import { withSession, withTimeout } from './session.ts';
 
@@ -94,7 +95,12 @@ async function usesCluster(flags: BuildFlags): Promise<boolean> {
 
 /** Validates the arguments immediately, before any request to a cluster. */
 export function builderFor(words: string[], verb: string, flags: BuildFlags) {
-  const { kind, name } = parseOneObject(words, verb, (it) => it === Kustomization || it === HelmRelease);
+  if (findSelection(words)?.types.every(updatesImages))
+    throw usageError(
+      `cannot ${verb} an Application or an ImageUpdater, since Argo CD deploys their manifests`,
+      `Use "argocd app ${verb === 'diff' ? 'diff' : 'manifests'}", or "fairlead update" to see what Fairlead would write`,
+    );
+  const { kind, name } = parseOneObject(words, verb, [Kustomization, HelmRelease]);
   const mirrors = new Mirrors(flags.mirror);
   const given = {
     ...flags.featureGates,

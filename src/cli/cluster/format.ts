@@ -4,6 +4,7 @@ import type { SummaryState } from '../../inspect/cluster/summary.ts';
 import { paint, printable, type TextStyle } from '../terminal.ts';
 
 const GAP = '  ';
+const LABEL_WIDTH = 13;
 /** If the last column has less room than this, the terminal wraps it and it isn't truncated. */
 const MIN_LAST_COLUMN_WIDTH = 30;
 
@@ -57,6 +58,24 @@ export function formatTable(rows: ReadonlyArray<readonly Cell[]>, width = Infini
 
 export function headings(...names: readonly string[]): Cell[] {
   return names.map((text) => ({ text, style: 'bold' }));
+}
+
+/** A line of a trace. `value` must already be escaped and styled. */
+export function field(label: string, value: string): string {
+  return `${paint('dim', label)}${' '.repeat(Math.max(LABEL_WIDTH - label.length, 1))}${value}`;
+}
+
+/** What is wrong, under `label`, and then the fix and its Grant. */
+export function problemLines(
+  label: string,
+  { message, fix, grant }: { message: string; fix?: string | undefined; grant?: object | undefined },
+): string[] {
+  const lines = shortRevision(message).split('\n').map(printable);
+  return [
+    ...lines.map((line, index) => field(index === 0 ? label : '', line)),
+    ...(fix ? [field('fix', paint('green', oneLine(fix)))] : []),
+    ...(grant ? yamlLines(grant).map((line) => field('', line)) : []),
+  ];
 }
 
 export function indented(lines: readonly string[], by = '  '): string[] {

@@ -1,5 +1,4 @@
 import { Application } from '../../api/application.ts';
-import type { Kind } from '../../api/define-kind.ts';
 import { findKind, kinds } from '../../api/kinds.ts';
 import { usageError } from '../../base/failure.ts';
 import { closestMatch } from '../../base/text.ts';
@@ -22,11 +21,16 @@ const families = new Map<string, Record<string, string>>([
   ['artifact', { generator: 'ArtifactGenerator' }],
 ]);
 
+export const allTypes: readonly ListedType[] = [...kinds, Application];
+
 const aliases = new Map<string, readonly ListedType[]>([
-  ['all', [...kinds, Application]],
+  ['all', allTypes],
   ['alert-provider', kinds.filter(({ kind }) => kind === 'Provider')],
   ['application', [Application]],
   ['app', [Application]],
+  ['applications.argoproj.io', [Application]],
+  // A report is shown with its Application, and never alone.
+  ['applicationreport', [Application]],
 ]);
 
 export interface KindSelection {
@@ -67,6 +71,11 @@ export function parseSelection(words: readonly string[]): KindSelection {
   const selection = findSelection(words);
   if (selection) return selection;
   const [word = ''] = (words[0] ?? '').split('/');
+  if (['appset', 'applicationset'].includes(singular(word)))
+    throw usageError(
+      'Fairlead acts on the Applications that an ApplicationSet generates',
+      'Name one as app/NAME',
+    );
   const known = [
     ...kinds.flatMap(({ plural, shortNames = [] }) => [plural, ...shortNames]),
     ...families.keys(),
@@ -78,24 +87,28 @@ export function parseSelection(words: readonly string[]): KindSelection {
   );
 }
 
-/** For a command that acts on exactly one kind. Throws unless `accepts` is true for that kind. */
-export function parseOneKind(
+/** For a command that acts on exactly one kind. Throws unless that is one of `accepted`. */
+export function parseOneKind<Type extends ListedType>(
   words: readonly string[],
   verb: string,
-  accepts: (kind: Kind) => boolean,
-): { kind: Kind; names: string[] } {
+  accepted: readonly Type[],
+): { kind: Type; names: string[] } {
   const { types, names } = parseSelection(words);
-  const kind = types.length === 1 ? kinds.find((it) => it === types[0]) : undefined;
-  if (kind && accepts(kind)) return { kind, names };
-  const accepted = kinds.filter(accepts).map((it) => it.kind.toLowerCase());
+  const [only] = types.length === 1 ? types : [];
+  const kind = accepted.find((it) => it === only);
+  if (kind) return { kind, names };
   throw usageError(
-    `cannot ${verb} ${JSON.stringify(kind?.kind ?? words[0])}`,
-    `Name one of ${accepted.join(', ')}`,
+    `cannot ${verb} ${JSON.stringify(only?.kind ?? words[0])}`,
+    `Name one of ${accepted.map((it) => it.kind.toLowerCase()).join(', ')}`,
   );
 }
 
-export function parseOneObject(words: readonly string[], verb: string, accepts: (kind: Kind) => boolean) {
-  const { kind, names } = parseOneKind(words, verb, accepts);
+export function parseOneObject<Type extends ListedType>(
+  words: readonly string[],
+  verb: string,
+  accepted: readonly Type[],
+) {
+  const { kind, names } = parseOneKind(words, verb, accepted);
   const [name, ...others] = names;
   if (name && others.length === 0) return { kind, name };
   throw usageError(

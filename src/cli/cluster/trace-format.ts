@@ -1,3 +1,6 @@
+import { splitFix } from '../../base/failure.ts';
+import { formatRef } from '../../base/objects.ts';
+import { pluralize } from '../../base/text.ts';
 import { formatPosition } from '../../engine/render/kustomize/failures.ts';
 import type { GraphNode } from '../../inspect/cluster/graph.ts';
 import type { RootCause } from '../../inspect/cluster/root-cause.ts';
@@ -10,23 +13,24 @@ import type {
 import type { OwnerTrace, TraceInput } from '../../inspect/cluster/trace/owners.ts';
 import type { TagTrace } from '../../inspect/cluster/trace/tags.ts';
 import type { Trace } from '../../inspect/cluster/trace/trace.ts';
-import { paint, printable } from '../terminal.ts';
+import { paint } from '../terminal.ts';
 import {
   ago,
   type Cell,
   describeCrossNamespaceAccess,
+  field,
   formatTable,
   indented,
   oneLine,
   paragraphs,
+  problemLines,
   shortRevision,
   stateIcon,
   stateIcons,
-  yamlLines,
 } from './format.ts';
+import { faultLines, followedImageLines } from './image-format.ts';
 
 const MAX_TAGS = 12;
-const LABEL_WIDTH = 13;
 
 interface FormatOptions {
   allTags?: boolean | undefined;
@@ -47,21 +51,30 @@ const contentLabels: Record<string, string> = {
 };
 
 export function formatTrace(trace: Trace, options: FormatOptions): string[] {
-  const { object, parents, inputs, owners, images, policy, causes } = trace;
+  const { object, parents, inputs, owners, images, policy, applications, causes } = trace;
   const own = [
     ...parents.map((parent) => field('part of', describeNode(parent))),
+    ...applicationLines(object, causes),
     ...(policy ? [field('rule', oneLine(policy.rule))] : []),
     ...inputs.flatMap((input) => inputLines(input)),
   ];
   return paragraphs([
     [describeNode(object), ...indented(own)],
+    ...followedLines(object, causes),
+    ...(applications ?? []).flatMap((it) => [
+      [`Updates ${describeNode(it)}`, ...indented(applicationLines(it, causes))],
+      ...followedLines(it, causes).map((block) => indented(block)),
+    ]),
+    applications?.length === 0 ? [paint('dim', `It handles no Application${visibilitySuffix(options)}`)] : [],
     policy?.tags ? tagLines(policy.tags, options) : [],
     policy ? [paint('bold', 'Written by'), ...indented(automationLines(policy, options))] : [],
-    ...owners.map((owner, index) => ownerLines(index === 0 ? 'Applied by' : 'That is applied by', owner)),
+    ...owners.map((owner, index) =>
+      ownerLines(index === 0 ? 'Applied by' : 'That is applied by', owner, causes),
+    ),
     owners.length === 0
       ? [paint('dim', `No Kustomization, HelmRelease or Application${visibilitySuffix(options)} applied it`)]
       : [],
-    ...images.map((image) => imageLines(image, options)),
+    ...images.map((image) => imageLines(image, causes, options)),
     ...causes.map(causeLines),
   ]);
 }
@@ -72,11 +85,6 @@ function visibilitySuffix({ seesAll }: FormatOptions): string {
 
 function hiddenSuffix({ presence }: GraphNode): string {
   return presence === 'unseen' ? paint('dim', ' (you may not read it)') : '';
-}
-
-/** `value` must already be escaped and styled. */
-function field(label: string, value: string): string {
-  return `${paint('dim', label)}${' '.repeat(Math.max(LABEL_WIDTH - label.length, 1))}${value}`;
 }
 
 function describeNode({ id, presence, summary }: GraphNode): string {
@@ -100,18 +108,55 @@ function inputLines(input: TraceInput, label = roles[input.role]): string[] {
   ];
 }
 
-function ownerLines(title: string, { owner, content, place, sources }: OwnerTrace): string[] {
+/** Argo CD's own verdict, and what holds for all of the Application's images. */
+function applicationLines({ summary }: GraphNode, causes: readonly RootCause[]): string[] {
+  const { argocd, updates } = summary ?? {};
+  if (!argocd) return [];
+  const { sync, health, ready, message } = argocd;
+  const verdict = ready === 'False' && !message.startsWith(health) ? [health, sync, message] : [message];
+  const lines = [field('Argo CD', oneLine(shortRevision(verdict.filter(Boolean).join(', '))))];
+  if (!updates) return [...lines, field('images', paint('dim', 'none is followed'))];
+  const isOutdated = updates.report !== 'current' || updates.suspendedBy;
+  return [
+    ...lines,
+    ...(updates.updater ? [field('settings', oneLine(formatRef(updates.updater)))] : []),
+    ...(updates.dryRun ? [field('dry run', 'updates are reported, and never written')] : []),
+    ...(isOutdated
+      ? [field('images', paint('yellow', oneLine(splitFix(updates.message, updates.fix).message)))]
+      : []),
+    ...(updates.imagesOmitted ? [field('not shown', pluralize(updates.imagesOmitted, 'more image'))] : []),
+    ...updates.faults.flatMap((fault) => faultLines(fault, fault.message, causes)),
+  ];
+}
+
+function followedLines({ summary }: GraphNode, causes: readonly RootCause[]): string[][] {
+  return (summary?.updates?.images ?? []).map((image) => [
+    `Follows ${paint('bold', oneLine(image.image))}${image.name === image.image ? '' : paint('dim', ` as ${oneLine(image.name)}`)}`,
+    ...indented(followedImageLines(image, causes)),
+  ]);
+}
+
+function ownerLines(
+  title: string,
+  { owner, content, place, sources }: OwnerTrace,
+  causes: readonly RootCause[],
+): string[] {
   return [
     `${title} ${describeNode(owner)}${hiddenSuffix(owner)}`,
     ...indented([
       ...(place ? [field('file', paint('cyan', oneLine(formatPosition(place))))] : []),
       ...(content ? [field(contentLabels[owner.kind] ?? '', oneLine(content))] : []),
       ...sources.flatMap((source) => inputLines(source)),
+      ...applicationLines(owner, causes),
     ]),
   ];
 }
 
-function imageLines({ container, image, policies, updaters }: ImageTrace, options: FormatOptions): string[] {
+function imageLines(
+  { container, image, policies, updaters, followed }: ImageTrace,
+  causes: readonly RootCause[],
+  options: FormatOptions,
+): string[] {
   const lines = [
     ...policies.flatMap((it) => [
       field('policy', describeNode(it.policy)),
@@ -119,6 +164,7 @@ function imageLines({ container, image, policies, updaters }: ImageTrace, option
       ...automationLines(it, options),
     ]),
     ...updaters.map((updater) => field('updated by', describeNode(updater))),
+    ...followed.flatMap((it) => followedImageLines(it, causes)),
   ];
   return [
     `Image ${paint('bold', oneLine(image))} ${paint('dim', `in container ${oneLine(container)}`)}`,
@@ -177,16 +223,8 @@ export function causeLines({ chain, reason, message, fix, grant }: RootCause): s
     (node, depth) =>
       (depth === 0 ? '' : `${'   '.repeat(depth - 1)}${paint('dim', '└─ ')}`) + describeNode(node),
   );
-  const lines = shortRevision(message || reason)
-    .split('\n')
-    .map(printable);
   return [
     paint(['bold', 'red'], 'First cause'),
-    ...indented([
-      ...links,
-      ...lines.map((line, index) => field(index === 0 ? 'why' : '', line)),
-      ...(fix ? [field('fix', paint('green', oneLine(fix)))] : []),
-      ...(grant ? yamlLines(grant).map((line) => field('', line)) : []),
-    ]),
+    ...indented([...links, ...problemLines('why', { message: message || reason, fix, grant })]),
   ];
 }

@@ -5,6 +5,7 @@ import { groupOf, type KubeObject } from '../../base/objects.ts';
 import { closestMatch } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { gitRootOf } from '../../inspect/checkout/diff/workspace.ts';
+import { scopeOfUpdaters } from '../../inspect/cluster/applications/load.ts';
 import { ObjectGraph } from '../../inspect/cluster/graph.ts';
 import type { ListedType } from '../../inspect/cluster/load.ts';
 import { findPushMessage, loadForTrace } from '../../inspect/cluster/trace/load.ts';
@@ -44,6 +45,7 @@ export async function runTrace(words: string[], flags: TraceFlags): Promise<void
       const snapshot = await loadForTrace(kube, [
         session.namespace,
         ...ownerNamespaces,
+        ...scopeOfUpdaters(objects).namespaces,
         ...(await views.namespaces()),
       ]);
       const graph = new ObjectGraph(snapshot);

@@ -3,7 +3,8 @@ import { loadInventoryTree, type TreeNode } from '../../inspect/cluster/tree.ts'
 import type { SessionFlags } from '../flags.ts';
 import { paint, printJson, printLines } from '../terminal.ts';
 import { oneLine, shortRevision, stateIcon, stateIcons, yamlLines } from './format.ts';
-import { parseOneObject } from './kind-arguments.ts';
+import { describeImage } from './image-format.ts';
+import { allTypes, parseOneObject } from './kind-arguments.ts';
 import { withProgress } from './progress.ts';
 import { requireObject, withSession } from './session.ts';
 
@@ -12,10 +13,11 @@ export interface TreeFlags extends SessionFlags {
   output?: 'json' | 'yaml';
 }
 
-const roots = ['Kustomization', 'HelmRelease', 'ArtifactGenerator'];
+const rootKinds = ['Kustomization', 'HelmRelease', 'ArtifactGenerator', 'Application', 'ImageUpdater'];
+const roots = allTypes.filter(({ kind }) => rootKinds.includes(kind));
 
 export async function runTree(words: string[], flags: TreeFlags): Promise<void> {
-  const { kind, name } = parseOneObject(words, 'show the tree of', (it) => roots.includes(it.kind));
+  const { kind, name } = parseOneObject(words, 'show the tree of', roots);
   const tree = await withSession(flags, async ({ kube, namespace }) => {
     const root = await requireObject(kube, refTo(kind, { namespace, name }));
     return withProgress('reading the tree', () => loadInventoryTree(root, kube, flags));
@@ -26,9 +28,11 @@ export async function runTree(words: string[], flags: TreeFlags): Promise<void> 
 }
 
 function linesOf(node: TreeNode): string[] {
-  const branches = node.children.flatMap((child, index) => {
-    const [first, later] = index === node.children.length - 1 ? ['└── ', '    '] : ['├── ', '│   '];
-    return linesOf(child).map((line, at) => paint('dim', at === 0 ? first : later) + line);
+  const images = node.summary?.updates?.images ?? [];
+  const blocks = [...images.map((image) => [describeImage(image)]), ...node.children.map(linesOf)];
+  const branches = blocks.flatMap((block, index) => {
+    const [first, later] = index === blocks.length - 1 ? ['└── ', '    '] : ['├── ', '│   '];
+    return block.map((line, at) => paint('dim', at === 0 ? first : later) + line);
   });
   return [describeNode(node), ...branches];
 }

@@ -14,7 +14,7 @@ import {
 
 const KINDS = `
 Kinds:
-  ks, hr, receiver, alert, alert-provider
+  ks, hr, app, receiver, alert, alert-provider
   source git | oci | bucket | helm | chart | external
   image repository | policy | update
   or as kubectl names them: gitrepo, imagepolicy, grant, imageupdater`;
@@ -50,16 +50,17 @@ const get = new Command('get')
       'get ks -A',
       'get sources git',
       'get images all -n shop',
+      'get app -n argocd',
       'get all -A --status-selector ready=false',
     ),
   )
   .action(lazily(async () => (await import('../cluster/get.ts')).runGet));
 
 const tree = new Command('tree')
-  .description('Show the objects that a Kustomization or HelmRelease has applied')
+  .description('Show the objects that a Kustomization, HelmRelease or Application has applied')
   .usage('<kind> <name> [options]')
-  .argument('<kind...>', 'ks, hr or artifact generator; then its name')
-  .option('--compact', "show only Flux's and Fairlead's kinds")
+  .argument('<kind...>', 'ks, hr, app, imageupdater or artifact generator; then its name')
+  .option('--compact', "show only Flux's and Fairlead's kinds, and Applications")
   .addOption(new Option('-o, --output <format>', 'print JSON or YAML').choices(['json', 'yaml']))
   .addHelpText('after', examples('tree ks flux-system --compact', 'tree hr cart -n shop'))
   .action(lazily(async () => (await import('../cluster/tree.ts')).runTree));
@@ -77,6 +78,7 @@ const trace = withMirrorFlag(new Command('trace'))
     examples(
       'trace deploy/cart -n shop       # what applied it, from which file, and what updates its images',
       'trace imagepolicy/cart -n shop  # why a tag was not chosen, and where the chosen tag is written',
+      'trace app/shop -n argocd        # the state of each image that an Argo CD Application follows',
       'trace ks/apps                   # the root cause of a failure, and its fix',
     ),
   )
@@ -104,6 +106,7 @@ const reconcile = new Command('reconcile')
     examples(
       'reconcile source git fleet',
       'reconcile ks apps --with-source',
+      'reconcile app shop -n argocd',
       'reconcile hr cart -n shop --force --reset',
     ),
   )
@@ -119,7 +122,10 @@ function suspendOrResume(name: string): Command {
 
 const suspend = suspendOrResume('suspend')
   .description('Suspend the reconciliation of objects')
-  .addHelpText('after', examples('suspend image update cart -n shop', 'suspend ks --all'))
+  .addHelpText(
+    'after',
+    examples('suspend image update cart -n shop', 'suspend ks --all', 'suspend app shop -n argocd'),
+  )
   .action(lazily(async () => (await import('../cluster/reconcile-suspend.ts')).runSuspend));
 
 const resume = suspendOrResume('resume')

@@ -1,8 +1,10 @@
 import { Application } from '../../api/application.ts';
 import { matchingApplicationRef } from '../../api/application-refs.ts';
-import { describeFault, faultsOf } from '../../api/application-report.ts';
+import { describeFault, faultsOf, isBehind } from '../../api/application-report.ts';
 import { hasSuspendAnnotation, updaterVersionOf } from '../../api/application-requests.ts';
+import { conditionOf } from '../../api/conditions.ts';
 import { ImageUpdater } from '../../api/image-updater.ts';
+import { CHECKED, IMAGES_CURRENT } from '../../api/updater-conditions.ts';
 import { groupBy } from '../../base/collections.ts';
 import { splitFix } from '../../base/failure.ts';
 import { type KubeObject, keyOf } from '../../base/objects.ts';
@@ -14,6 +16,7 @@ import type { LoopDefinition } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { storedStateOf } from '../../runtime/metrics.ts';
 import { progressing, ready, waiting } from '../../runtime/outcome.ts';
+import type { ReconcileContext } from '../../runtime/reconcile-context.ts';
 import { defineReconciler } from '../../runtime/reconciler.ts';
 import { requireNamespaceAccess } from './namespace-access.ts';
 import { countImages, type LatestReport, type ReportStore } from './reports.ts';
@@ -57,6 +60,7 @@ export function imageUpdaters(
 
       const mine = current.filter(isMine);
       ctx.record(statusOf(mine));
+      recordProgress(updater, mine, ctx);
       // Image Updater sets it, and it would keep its last value for good.
       ctx.clearCondition('Error');
       if (hasSuspendAnnotation(updater))
@@ -97,6 +101,37 @@ export function imageUpdaters(
     ...loop,
     stateOf: (object) => ({ ...storedStateOf(object), isSuspended: hasSuspendAnnotation(object) }),
   };
+}
+
+/** What `fairlead reconcile` waits for. Its user may not be able to read the Applications' reports. */
+function recordProgress(
+  updater: ImageUpdater,
+  appReports: readonly LatestReport[],
+  ctx: Pick<ReconcileContext, 'condition'>,
+): void {
+  ctx.condition(CHECKED, 'True', 'Succeeded', updaterVersionOf(updater));
+  const behind = appReports
+    .filter(({ status }) => !status.suspendedBy && isBehind(status))
+    .flatMap(({ application, status }) => {
+      const condition = conditionOf(status, 'Ready');
+      return condition
+        ? { reason: condition.reason, message: `${keyOf(application)}: ${condition.message}` }
+        : [];
+    });
+  const first = behind.find(({ reason }) => reason === 'Progressing') ?? behind[0];
+  const message = shortList(
+    behind.map((one) => one.message),
+    3,
+    '; ',
+  );
+  if (first) ctx.condition(IMAGES_CURRENT, 'False', first.reason, message);
+  else
+    ctx.condition(
+      IMAGES_CURRENT,
+      'True',
+      'Succeeded',
+      'Each image that is in use runs at its chosen version',
+    );
 }
 
 function selectionView(updater: ImageUpdater, settings: RuntimeSettings) {

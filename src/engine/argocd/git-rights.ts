@@ -5,7 +5,7 @@ import { Failure } from '../../base/failure.ts';
 import { commonScope, inScope, type PathScope } from '../../base/paths.ts';
 import { accessDenied } from '../../runtime/access/access-denied.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
-import { isValuesFile } from '../../runtime/access/refusal-events.ts';
+import { isValuesFile } from '../../runtime/access/suggested-grant.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../render/kustomize/kustomization-file.ts';
 import type { WriteRights } from '../writeback/write-request.ts';

@@ -9,9 +9,9 @@ import type { ObjectId } from '../../runtime/access/decide.ts';
 import { checkGrant, compileGrantees } from '../../runtime/access/grants/grant.ts';
 import type { Ownership } from '../../runtime/access/grants/granted-namespace.ts';
 import type { TenancyFlags, TenancySettings } from '../../runtime/access/settings.ts';
-import { applicationDenialsOf } from './application-denials.ts';
 import { type CrossNamespaceAccess, evaluateAccess } from './cross-namespace.ts';
-import { type Denial, reportedDenialsOf } from './denials.ts';
+import type { Denial } from './denial.ts';
+import { reportedDenialsOf } from './denials.ts';
 import { flowsIn } from './flows.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 
@@ -119,10 +119,7 @@ function deniedReferencesIn(
   references: readonly CrossNamespaceReference[],
 ): DeniedReference[] {
   const reported = snapshot.objects.flatMap((object) =>
-    [...reportedDenialsOf(object, snapshot), ...applicationDenialsOf(object, snapshot)].map((denial) => ({
-      from: objectIdOf(object),
-      ...denial,
-    })),
+    reportedDenialsOf(object, snapshot).map((denial) => ({ from: objectIdOf(object), ...denial })),
   );
   const predicted = references
     .filter((it) => it.state === 'refused')

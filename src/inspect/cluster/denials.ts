@@ -1,5 +1,5 @@
+import { ApplicationReport } from '../../api/application-report.ts';
 import { NamespaceGrant } from '../../api/namespace-grant.ts';
-import type { AccessMode } from '../../api/spec-references.ts';
 import { describeError, Failure } from '../../base/failure.ts';
 import { listAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
@@ -11,18 +11,10 @@ import { namespaceGrantRulesOf } from '../../runtime/access/grants/namespace-gra
 import { tenancySettings } from '../../runtime/access/settings.ts';
 import { requestOf, storedGrants } from '../../runtime/access/stored-grants.ts';
 import { storedCondition, storedFix } from '../../runtime/status.ts';
+import { isApplication } from './applications/argo-status.ts';
+import { applicationDenialsOf } from './applications/denials.ts';
+import type { Denial } from './denial.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
-
-export interface Denial {
-  message: string;
-  /** The end of `message`, if it says what to do. */
-  fix: string | undefined;
-  /** The Grant or NamespaceGrant that would end it, if there is one. */
-  grant: KubeObject | undefined;
-  /** What was asked for, where a Grant says so. */
-  to?: ObjectId;
-  use?: AccessMode;
-}
 
 export function denialOf(failure: Failure): Denial {
   return { message: describeError(failure), fix: failure.fix, grant: failure.grant };
@@ -30,7 +22,9 @@ export function denialOf(failure: Failure): Denial {
 
 /** The refusal in an object's Ready condition first, if there is one, then those that didn't stop the object. */
 export function reportedDenialsOf(object: KubeObject | undefined, snapshot: ClusterSnapshot): Denial[] {
-  if (!object) return [];
+  // A report's refusals are its Application's.
+  if (!object || object.kind === ApplicationReport.kind) return [];
+  if (isApplication(object)) return applicationDenialsOf(object, snapshot);
   const from = objectIdOf(object);
   const stored = storedGrants(object);
   const others = stored.others.flatMap((grant): Denial[] => {

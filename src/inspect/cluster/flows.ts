@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { Alert, eventSourcesOf, namespacePatternOf } from '../../api/alert.ts';
 import { Application } from '../../api/application.ts';
 import { hasImageList, readAnnotations } from '../../api/application-annotations.ts';
@@ -12,7 +11,6 @@ import { policyFilterOf } from '../../api/policy-filter.ts';
 import { matchesSelector } from '../../api/selectors.ts';
 import type { ReferenceType } from '../../api/spec-references.ts';
 import { unlessInvalid } from '../../base/failure.ts';
-import { textAt, valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { canonicalImageName } from '../../clients/oci/name.ts';
 import { matchesPattern } from '../../dialects/patterns.ts';
@@ -20,6 +18,8 @@ import { generatorOf } from '../../engine/apply/ownership/inputs.ts';
 import type { AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
 import { requestFor } from '../../runtime/access/declared-request.ts';
 import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
+import { deploysHere, resourcesOf } from './applications/argo-status.ts';
+import { updatesOf } from './applications/updates.ts';
 import { evaluateAccess } from './cross-namespace.ts';
 import { type ClusterSnapshot, objectIdOf } from './snapshot.ts';
 
@@ -56,7 +56,7 @@ export function flowsIn(snapshot: ClusterSnapshot): Flow[] {
       ...fromSpec(object),
       ...fromOwner(object),
     ]),
-    ...[fromRegistries, fromPolicies, fromUpdaters, fromApplications, fromAlertPatterns].flatMap((find) =>
+    ...[fromRegistries, fromPolicies, fromApplications, fromUpdaters, fromAlertPatterns].flatMap((find) =>
       find(snapshot),
     ),
   ];
@@ -140,16 +140,10 @@ function fromUpdaters(snapshot: ClusterSnapshot): Flow[] {
   return snapshot.resources(ImageUpdater).flatMap((updater) => unlessInvalid(() => flowsOf(updater)) ?? []);
 }
 
-const argoResources = z
-  .array(z.object({ kind: z.string(), name: z.string(), namespace: z.string().default('') }))
-  .catch([]);
-
 /** What an Application has deployed in this cluster. */
-export function deployedBy({ spec, status }: KubeObject): ObjectId[] {
-  const isLocal =
-    textAt(spec, 'destination', 'name') === 'in-cluster' ||
-    textAt(spec, 'destination', 'server').startsWith('https://kubernetes.default.svc');
-  return isLocal ? argoResources.parse(valueAt(status, 'resources')) : [];
+export function deployedBy(application: KubeObject): ObjectId[] {
+  if (!deploysHere(application)) return [];
+  return resourcesOf(application).map(({ kind, namespace = '', name }) => ({ kind, namespace, name }));
 }
 
 function fromApplications(snapshot: ClusterSnapshot): Flow[] {
@@ -159,8 +153,17 @@ function fromApplications(snapshot: ClusterSnapshot): Flow[] {
     const followed = hasImageList(annotations)
       ? unlessInvalid(() => readAnnotations(annotations).images)
       : [];
+    // The report names the ImageUpdater and its images to those who may not read that.
+    const { updater, images = [] } = updatesOf(application, snapshot) ?? {};
+    const isHidden = updater && !snapshot.get(updater);
     return [
       ...(followed ?? []).map(({ imageName }) => fromImage(imageName, self)),
+      ...(isHidden
+        ? [
+            { from: updater, to: self, relation: 'update' } as const,
+            ...images.map(({ image }) => fromImage(image, updater)),
+          ]
+        : []),
       ...deployedBy(application)
         .filter((to) => snapshot.get(to))
         .map((to): Flow => ({ from: self, to, relation: 'applies' })),

@@ -92,7 +92,7 @@ export class ObjectGraph {
   #describe({ kind, namespace, name }: ObjectId): GraphNode {
     const identity = { id: formatRef({ kind, namespace, name }), kind, namespace, name };
     const object = this.snapshot.get(identity);
-    if (object) return { ...identity, presence: 'present', summary: summarize(object) };
+    if (object) return { ...identity, presence: 'present', summary: summarize(object, this.snapshot) };
     if (kind === IMAGE_KIND || name === '*') return { ...identity, presence: 'external' };
     return { ...identity, presence: this.snapshot.covers(identity) ? 'missing' : 'unseen' };
   }

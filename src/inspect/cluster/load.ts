@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { Application } from '../../api/application.ts';
+import { ApplicationReport } from '../../api/application-report.ts';
 import { Grant } from '../../api/grant.ts';
 import { kinds } from '../../api/kinds.ts';
 import { TenantReport } from '../../api/tenant-report.ts';
@@ -12,15 +13,16 @@ import { unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts
 import { Informer } from '../../clients/kube/informer.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { generatedChartOf, knownReferencesOf, ownerOf } from '../references.ts';
-import { ApplicationEvents } from './application-denials.ts';
+import { isApplication } from './applications/argo-status.ts';
 import { ClusterSnapshot, type ListCoverage, type ListScope, scopeKey } from './snapshot.ts';
-import { isApplication } from './summary.ts';
 
 const MAX_CONCURRENT_LISTS = 8;
 
 export interface ListedType extends ObjectType {
   namespaced: boolean;
   fieldSelector?: string;
+  /** As in a request, but for this type alone. */
+  everywhere?: boolean;
 }
 
 export const workloadTypes: readonly ListedType[] = [
@@ -35,6 +37,7 @@ export const workloadTypes: readonly ListedType[] = [
 export const pipelineTypes: readonly ListedType[] = [
   ...kinds,
   Application,
+  ApplicationReport,
   { apiVersion: 'v1', kind: 'Namespace', namespaced: false },
 ];
 
@@ -44,10 +47,7 @@ export interface SnapshotRequest {
   /** With `everywhere`, these are only the fallback for kinds that the user may not list cluster-wide. */
   namespaces: readonly string[];
   everywhere?: boolean;
-  /**
-   * Also tries the namespaces that the objects refer to. Where that is forbidden: TenantReports, then names.
-   * And reads the events of Applications, which hold their refusals.
-   */
+  /** Also tries the namespaces that the objects refer to. Where that is forbidden: TenantReports, then names. */
   follow?: boolean;
   labelSelector?: string | undefined;
 }
@@ -124,9 +124,7 @@ async function load(request: SnapshotRequest, lister: Lister) {
   const uninstalled = new Set<string>();
 
   const listOnce = async ({ kind, namespace, name }: ListScope): Promise<KubeObject[]> => {
-    const type: ListedType | undefined = [...types, TenantReport, ApplicationEvents].find(
-      (it) => it.kind === kind,
-    );
+    const type: ListedType | undefined = [...types, TenantReport].find((it) => it.kind === kind);
     const scope = { kind, namespace: type?.namespaced ? namespace : undefined, ...(name && { name }) };
     if (!type || read.has(scopeKey({ kind })) || attempted.has(scopeKey(scope))) return [];
     attempted.set(scopeKey(scope), scope);
@@ -140,7 +138,7 @@ async function load(request: SnapshotRequest, lister: Lister) {
     (await mapLimited(scopes, MAX_CONCURRENT_LISTS, listOnce)).flat();
 
   let objects = [
-    ...(await list(types.filter(({ namespaced }) => everywhere || !namespaced))),
+    ...(await list(types.filter((type) => everywhere || type.everywhere || !type.namespaced))),
     ...(await list(types.flatMap(({ kind }) => namespaces.map((namespace) => ({ kind, namespace }))))),
   ];
   // In the order of the requests, since responses arrive in any order.
@@ -163,16 +161,9 @@ async function load(request: SnapshotRequest, lister: Lister) {
     if (refused().length > 0) found = found.concat(await list(used.filter(isUnknownTo(seen()))));
     objects = objects.concat(found);
   }
-  if (follow) {
-    const isClusterWide = read.has(scopeKey({ kind: Application.kind }));
-    const { kind } = ApplicationEvents;
-    const applications = objects.filter(isApplication);
-    if (isClusterWide && applications.length > 0) objects = objects.concat(await list([{ kind }]));
-    objects = objects.concat(
-      await list(applications.map(({ metadata }) => ({ kind, namespace: metadata.namespace }))),
-    );
-  }
-  const forbidden = follow && refused().length > 0 ? gapsAmong(refused(), seen(), namespaces) : refused();
+  const gaps = follow && refused().length > 0 ? gapsAmong(refused(), seen(), namespaces) : refused();
+  const hasApplications = objects.some(isApplication);
+  const forbidden = gaps.filter(({ kind }) => kind !== ApplicationReport.kind || hasApplications);
   return { objects, coverage: { read: [...read.values()], forbidden, uninstalled } };
 }
 

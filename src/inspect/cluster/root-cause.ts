@@ -1,12 +1,14 @@
 import { Alert } from '../../api/alert.ts';
+import { faultsOf } from '../../api/application-report.ts';
 import { splitFix } from '../../base/failure.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { storedFix } from '../../runtime/status.ts';
-import { applicationDenialsOf } from './application-denials.ts';
-import { type Denial, reportedDenialsOf } from './denials.ts';
+import type { ImageUpdates } from './applications/updates.ts';
+import type { Denial } from './denial.ts';
+import { reportedDenialsOf } from './denials.ts';
 import type { GraphNode, ObjectGraph } from './graph.ts';
 import { workloadTypes } from './load.ts';
-import type { ObjectSummary } from './summary.ts';
+import { type ObjectSummary, updatesDecide } from './summary.ts';
 
 export interface RootCause {
   /** From the requested object to the one that fails first. */
@@ -41,11 +43,9 @@ const candidatesByReason = new Map<string, CandidateFinder>([
   ['HealthCheckFailed', applied],
 ]);
 
-/** Undefined for an object that is Ready and not refused, or whose state is unknown. */
+/** Undefined for an object that is Ready, or whose state is unknown. */
 export function findRootCause(graph: ObjectGraph, start: GraphNode): RootCause | undefined {
-  // It comes before an Application's health, since Argo CD shows that and nothing else would show this.
-  const refusal = refusalOf(start, applicationDenialsOf(graph.snapshot.get(start), graph.snapshot));
-  if (refusal || !isUnhealthy(start)) return refusal;
+  if (!isUnhealthy(start)) return undefined;
   const chain = new Map([[start.id, start]]);
   let last = start;
   for (let next = nextCause(last, graph, chain); next; next = nextCause(last, graph, chain)) {
@@ -79,7 +79,8 @@ function isUnhealthy({ presence, summary }: GraphNode): boolean {
 }
 
 function nextCause({ id, summary }: GraphNode, graph: ObjectGraph, seen: ReadonlyMap<string, unknown>) {
-  if (!summary || summary.suspended) return undefined;
+  // An Application's reasons are about its images and its Git, which have no nodes with a state.
+  if (!summary || summary.suspended || summary.argocd) return undefined;
   const candidates = candidatesByReason.get(summary.reason)?.(graph, id) ?? [];
   const unhealthy = candidates.filter((node) => isUnhealthy(node) && !seen.has(node.id));
   // The message usually names the object that is being waited for.
@@ -94,12 +95,23 @@ function explain(node: GraphNode, graph: ObjectGraph): Omit<RootCause, 'chain'> 
       message: "it doesn't exist",
       fix: 'Create it, or correct the reference to it',
     };
+  const { argocd, updates } = summary;
+  if (argocd && updates && updatesDecide(argocd, updates)) return explainUpdates(updates);
+  if (argocd) return { reason: argocd.reason, message: argocd.message };
   if (summary.suspended) return { reason: 'Suspended', message: 'it is suspended', fix: resumeAdvice(node) };
   const object = graph.snapshot.get(node);
   const grant =
     summary.reason === 'AccessDenied' ? reportedDenialsOf(object, graph.snapshot)[0]?.grant : undefined;
   const { message, fix = fallbackFix(node, graph) } = splitFix(summary.message, storedFix(object));
   return { reason: summary.reason, message, fix, ...(grant && { grant }) };
+}
+
+function explainUpdates(updates: ImageUpdates): Omit<RootCause, 'chain'> {
+  const { ready, reason, message, fix, suspendedBy } = updates;
+  if (suspendedBy) return { reason, message, fix: resumeAdvice(suspendedBy) };
+  const [fault] = ready === 'False' ? faultsOf(updates) : [];
+  if (!fault) return { reason, ...splitFix(message, fix) };
+  return { reason: fault.reason, message: fault.message, fix: fault.fix, grant: fault.grant };
 }
 
 export function resumeAdvice({ kind, name, namespace }: ObjectId): string {

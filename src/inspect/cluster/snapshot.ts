@@ -70,6 +70,11 @@ export class ClusterSnapshot implements AccessReader {
     ]);
   }
 
+  /** A copy that has these versions of these objects. */
+  with(...objects: readonly KubeObject[]): ClusterSnapshot {
+    return new ClusterSnapshot([...this.objects, ...objects], this.coverage);
+  }
+
   get(name: ObjectName & { kind: string }): KubeObject | undefined {
     return this.#byLabel.get(formatRef(name));
   }
@@ -131,6 +136,9 @@ export class ClusterSnapshot implements AccessReader {
     );
   }
 }
+
+/** It covers nothing, so it shows no object as missing. */
+export const EMPTY_SNAPSHOT = new ClusterSnapshot([], { read: [], forbidden: [] });
 
 export function scopeKey({ kind, namespace = '', name = '' }: ListScope): string {
   return `${kind}/${namespace}/${name}`;

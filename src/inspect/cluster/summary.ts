@@ -1,27 +1,29 @@
-import { z } from 'zod';
-import { Application } from '../../api/application.ts';
+import { hasSuspendAnnotation } from '../../api/application-requests.ts';
 import { isSuspended } from '../../api/common-fields.ts';
+import { ImageUpdater } from '../../api/image-updater.ts';
 import { kindOf } from '../../api/kinds.ts';
-import { listAt, textAt, valueAt } from '../../base/json.ts';
-import { groupOf, type KubeObject } from '../../base/objects.ts';
+import { withFix } from '../../base/failure.ts';
+import { listAt, textAt } from '../../base/json.ts';
+import type { KubeObject } from '../../base/objects.ts';
 import { redact } from '../../base/redact.ts';
 import { kstatusOf } from '../../engine/apply/health/kstatus.ts';
 import type { ObjectId } from '../../runtime/access/decide.ts';
 import { storedGrants } from '../../runtime/access/stored-grants.ts';
 import { storedCondition } from '../../runtime/status.ts';
-import { objectIdOf } from './snapshot.ts';
+import {
+  type ArgoStatus,
+  argoStatusOf,
+  isApplication,
+  syncedRevisionOf,
+} from './applications/argo-status.ts';
+import { applicationDenialsOf } from './applications/denials.ts';
+import { updaterReadiness } from './applications/updater.ts';
+import { type ImageUpdates, updatesOf } from './applications/updates.ts';
+import type { Readiness } from './readiness.ts';
+import { type ClusterSnapshot, EMPTY_SNAPSHOT, objectIdOf } from './snapshot.ts';
 
 /** `failed` is Ready=False, whether or not it will be retried. `suspended` overrides the other three. */
 export type SummaryState = 'ready' | 'failed' | 'progressing' | 'suspended';
-
-interface Readiness {
-  /** Unknown if the condition is about an earlier generation. */
-  ready: 'True' | 'False' | 'Unknown';
-  reason: string;
-  message: string;
-  /** When `ready` last changed. */
-  since?: string | undefined;
-}
 
 export interface ObjectSummary extends ObjectId, Readiness {
   state: SummaryState;
@@ -30,6 +32,9 @@ export interface ObjectSummary extends ObjectId, Readiness {
   revision: string;
   /** The Grants and NamespaceGrants that would end its refusals, if it has any. */
   grants?: KubeObject[];
+  /** For an Application, the two halves of its state. It has no `updates` if nothing follows its images. */
+  argocd?: ArgoStatus;
+  updates?: ImageUpdates | undefined;
 }
 
 const states = { True: 'ready', False: 'failed', Unknown: 'progressing' } as const;
@@ -39,18 +44,16 @@ const revisionFields = [
   ['artifact', 'revision'],
   ['latestRef', 'tag'],
   ['lastPushCommit'],
-  ['sync', 'revision'],
 ];
 
-/** A one-line status of a Flux or Fairlead object, an Application or a workload. */
-export function summarize(object: KubeObject): ObjectSummary {
-  const isOurs = kindOf(object) !== undefined;
-  const readiness = isOurs
-    ? readinessFromCondition(object)
-    : isApplication(object)
-      ? readinessFromArgo(object)
-      : readinessFromKstatus(object);
-  const suspended = isOurs && isSuspended(object);
+/** A one-line status of a Flux or Fairlead object, a workload, or an Application, whose report is in `snapshot`. */
+export function summarize(object: KubeObject, snapshot = EMPTY_SNAPSHOT): ObjectSummary {
+  if (isApplication(object)) return summarizeApplication(object, snapshot);
+  const kind = kindOf(object);
+  const own = kind ? readinessFromCondition(object) : readinessFromKstatus(object);
+  const readiness = kind === ImageUpdater ? updaterReadiness(object, own) : own;
+  const suspended =
+    kind === ImageUpdater ? hasSuspendAnnotation(object) : kind !== undefined && isSuspended(object);
   const { forReady = [], others } = storedGrants(object);
   const grants = [forReady, others].flat();
   return {
@@ -64,6 +67,36 @@ export function summarize(object: KubeObject): ObjectSummary {
   };
 }
 
+function summarizeApplication(application: KubeObject, snapshot: ClusterSnapshot): ObjectSummary {
+  const [argocd, updates] = [argoStatusOf(application), updatesOf(application, snapshot)];
+  const { ready, reason, message, since } = updates ? worseOf(argocd, updates) : argocd;
+  const suspended = updates?.suspendedBy !== undefined;
+  const grants = applicationDenialsOf(application, snapshot).flatMap(({ grant }) => grant ?? []);
+  return {
+    ...objectIdOf(application),
+    state: suspended ? 'suspended' : states[ready],
+    ready,
+    reason,
+    message,
+    since,
+    suspended,
+    revision: syncedRevisionOf(application),
+    ...(grants.length > 0 && { grants }),
+    argocd,
+    updates,
+  };
+}
+
+/** In a tie the updates go first, since Argo CD shows its own troubles and nothing else would show these. */
+export function updatesDecide(argocd: Readiness, updates: Readiness): boolean {
+  return updates.ready === 'False' || (updates.ready === 'Unknown' && argocd.ready !== 'False');
+}
+
+function worseOf(argocd: Readiness, updates: Readiness): Readiness {
+  if (updatesDecide(argocd, updates)) return updates;
+  return updates.ready === 'True' ? { ...argocd, message: withFix(argocd.message, updates.message) } : argocd;
+}
+
 /** Whether the object only holds settings, so that no controller writes its status. */
 export function isStatic(object: KubeObject): boolean {
   if (object.kind === 'HelmRepository') return textAt(object, 'spec', 'type') === 'oci';
@@ -73,10 +106,6 @@ export function isStatic(object: KubeObject): boolean {
 /** Whether the object is one of Flux's or Fairlead's kinds, or an Application. */
 export function isPipelineObject(object: KubeObject): boolean {
   return kindOf(object) !== undefined || isApplication(object);
-}
-
-export function isApplication({ apiVersion, kind }: KubeObject): boolean {
-  return kind === Application.kind && groupOf(apiVersion) === groupOf(Application.apiVersion);
 }
 
 function revisionOf({ status }: KubeObject): string {
@@ -106,20 +135,4 @@ function readinessFromKstatus(object: KubeObject): Readiness {
   const { status, detail = '' } = kstatusOf(object);
   const ready = status === 'Current' ? 'True' : status === 'Failed' ? 'False' : 'Unknown';
   return { ready, reason: status, message: detail };
-}
-
-const argoConditions = z.array(z.object({ type: z.string(), message: z.string() })).catch([]);
-
-function readinessFromArgo({ status }: KubeObject): Readiness {
-  const error = argoConditions
-    .parse(valueAt(status, 'conditions'))
-    .find(({ type }) => type.endsWith('Error'));
-  if (error) return { ready: 'False', reason: error.type, message: error.message };
-  const [health, sync] = [textAt(status, 'health', 'status'), textAt(status, 'sync', 'status')];
-  if (!health && !sync)
-    return { ready: 'Unknown', reason: 'Unseen', message: 'Argo CD has not reported on it' };
-  const message = [health, sync, textAt(status, 'health', 'message')].filter(Boolean).join(', ');
-  if (health === 'Degraded') return { ready: 'False', reason: health, message };
-  if (health !== 'Healthy') return { ready: 'Unknown', reason: health, message };
-  return { ready: sync === 'Synced' ? 'True' : 'Unknown', reason: sync, message };
 }

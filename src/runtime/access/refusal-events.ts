@@ -8,8 +8,3 @@ export const REFUSAL_GRANT = 'fairlead.dev/grant';
 
 /** The reason of the event that says that a refusal no longer holds. */
 export const REFUSAL_ENDED = 'RefusalEnded';
-
-/** A write-back target is the tenant's text, and a Grant for any other name could cover a whole folder. */
-export function isValuesFile(path: string): boolean {
-  return /\.(?:ya?ml|json)$/.test(path);
-}

@@ -27,6 +27,11 @@ export function suggestedGrant(request: AccessRequest): KubeObject | undefined {
   };
 }
 
+/** An Application's write-back target is the tenant's text, and a Grant for any other name could cover a whole folder. */
+export function isValuesFile(path: string): boolean {
+  return /\.(?:ya?ml|json)$/.test(path);
+}
+
 /** The paths that a request needs, without those that another of them includes. Undefined if it names none. */
 export function neededPaths({ to, use, paths }: AccessRequest): string[] | undefined {
   if (!paths?.length || !hasPaths(to.kind) || levelOf(use) === 'status') return undefined;

@@ -112,7 +112,9 @@ function emptyStateFor({ model, status, connection }: ClusterState) {
   if (model.items.size > 0) return undefined;
   return (
     <EmptyState icon="external" title="Nothing here yet">
-      <p>Apply a GitRepository and a Kustomization, and they appear here at once.</p>
+      <p>
+        Apply a GitRepository and a Kustomization, or an Argo CD Application, and they appear here at once.
+      </p>
       <p>
         If the cluster doesn't know these kinds, run <code>fairlead install</code> first.
       </p>

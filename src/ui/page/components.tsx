@@ -1,7 +1,7 @@
 /** Small pieces that several views share. */
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { ItemState, LinkAccess } from '../protocol.ts';
+import type { Item, ItemState, LinkAccess } from '../protocol.ts';
 import { requestRefresh } from './api.ts';
 
 const CIRCLE = 'M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5z';
@@ -43,11 +43,26 @@ export const stateLabels: Record<ItemState, string> = {
   external: 'External',
 };
 
-export function StateLabel({ state }: { state: ItemState }) {
+/** Reasons for which an Application or an ImageUpdater isn't Ready, although nothing is in progress. */
+const standstills = new Map([
+  ['WouldUpdate', 'Dry run'],
+  ['Proposed', 'Proposed'],
+  ['ImageNotInUse', 'Not in use'],
+  ['OutOfSync', 'Out of sync'],
+  ['ReportMissing', 'No report'],
+  ['ReportCRDMissing', 'No report'],
+  ['ReportUnreadable', 'Unknown'],
+]);
+
+export function stateLabelOf({ state, reason }: Pick<Item, 'state' | 'reason'>): string {
+  return (state === 'progressing' && standstills.get(reason)) || stateLabels[state];
+}
+
+export function StateLabel({ state, label }: { state: ItemState; label: string }) {
   return (
     <span class={`state ${state}`}>
       <Icon name={state} />
-      {stateLabels[state]}
+      {label}
     </span>
   );
 }

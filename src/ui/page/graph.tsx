@@ -1,6 +1,6 @@
 import { useMemo } from 'preact/hooks';
 import type { Item } from '../protocol.ts';
-import { describeAccess, Icon, shortRevision, stateLabels } from './components.tsx';
+import { describeAccess, Icon, shortRevision, stateLabelOf } from './components.tsx';
 import { CARD_HEIGHT, cardAfter, layOut } from './layout.ts';
 import type { Model } from './model.ts';
 import { hrefTo, type PageRoute } from './route.ts';
@@ -120,14 +120,14 @@ function noteOf({ name, state, reason, revision, images }: Item): string {
   const [image = ''] = images;
   if (state === 'ready')
     return shortRevision(revision) || (image.endsWith(`/${name}`) ? image.slice(0, -name.length - 1) : image);
-  return state === 'failed' && reason ? reason : stateLabels[state];
+  return state === 'failed' && reason ? reason : stateLabelOf({ state, reason });
 }
 
 function ariaLabelOf(item: Item): string {
-  const { kind, name, namespace, state } = item;
+  const { kind, name, namespace } = item;
   const facts = new Set([
     `${kind} ${name}${namespace && ` in ${namespace}`}`,
-    stateLabels[state],
+    stateLabelOf(item),
     noteOf(item),
   ]);
   return [...facts].filter(Boolean).join(', ');

@@ -1,5 +1,5 @@
 import type { Item } from '../protocol.ts';
-import { StateLabel, shortRevision, TimeAgo } from './components.tsx';
+import { StateLabel, shortRevision, stateLabelOf, TimeAgo } from './components.tsx';
 import { hrefTo, type PageRoute } from './route.ts';
 import { useCursor, useViewport } from './scrolling.ts';
 
@@ -53,7 +53,7 @@ export function List({ items, route }: { items: readonly Item[]; route: PageRout
             style={{ top: `${index * ROW}px`, height: `${ROW}px` }}
           >
             <a class="row" href={hrefTo({ object: item.id })} {...propsOf(item.id)}>
-              <StateLabel state={item.state} />
+              <StateLabel state={item.state} label={stateLabelOf(item)} />
               <span class="object">
                 <strong>{item.name}</strong>
                 <span class="kind">{item.kind}</span>

@@ -1,6 +1,6 @@
 import { Fragment } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Detail, DetailCause, DetailCondition, Item, ItemLink } from '../protocol.ts';
+import type { Detail, DetailCause, DetailCondition, DetailFault, Item, ItemLink } from '../protocol.ts';
 import { describeAccess, Icon, shortRevision, stateLabels, TimeAgo, toSentence } from './components.tsx';
 import { badgeEnd } from './layout.ts';
 import type { Model } from './model.ts';
@@ -21,7 +21,7 @@ const relationLabels: Record<ItemLink['relation'], { into: string; outOf: string
   notice: { into: 'Hears from', outOf: 'Notifies' },
 };
 
-function ObjectLink({ item: { id, kind, namespace, name, state } }: { item: Item }) {
+export function ObjectLink({ item: { id, kind, namespace, name, state } }: { item: Item }) {
   return (
     <a class={`object-link ${state}`} href={hrefTo({ object: id })} title={stateLabels[state]}>
       <Icon name={state} />
@@ -47,14 +47,22 @@ export function FirstCause({ cause, model }: { cause: DetailCause; model: Model 
           ))}
         </ol>
       )}
-      <p class="text">{toSentence(cause.message)}</p>
-      {cause.fix && (
+      <FaultText fault={cause} />
+    </section>
+  );
+}
+
+export function FaultText({ fault: { message, fix, grant } }: { fault: DetailFault }) {
+  return (
+    <>
+      <p class="text">{toSentence(message)}</p>
+      {fix && (
         <p class="text">
-          <b>Fix:</b> {cause.fix}
+          <b>Fix:</b> {fix}
         </p>
       )}
-      {cause.grant && <Snippet text={cause.grant} />}
-    </section>
+      {grant && <Snippet text={grant} />}
+    </>
   );
 }
 

@@ -1,7 +1,8 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Detail, Item, UiAction } from '../protocol.ts';
 import { postAction, subscribe } from './api.ts';
-import { CheckAgain, Icon, StateLabel, TimeAgo, toSentence } from './components.tsx';
+import { CheckAgain, Icon, StateLabel, stateLabelOf, TimeAgo, toSentence } from './components.tsx';
+import { FollowedImages } from './followed-images.tsx';
 import type { Model } from './model.ts';
 import { Conditions, Events, Facts, FirstCause, Relations } from './panel-sections.tsx';
 import { hrefTo, type PageRoute } from './route.ts';
@@ -11,6 +12,14 @@ const wording: Record<UiAction, { button: string; done: string }> = {
   reconcile: { button: 'Reconcile', done: 'A reconcile was requested.' },
   suspend: { button: 'Suspend', done: 'It is suspended until you resume it.' },
   resume: { button: 'Resume', done: 'It was resumed.' },
+};
+
+/** Fairlead only updates these kinds' images, and the buttons must not seem to control Argo CD. */
+const updaterKinds = ['Application', 'ImageUpdater'];
+const updaterOutcomes: Record<UiAction, string> = {
+  reconcile: 'A check for new images was requested.',
+  suspend: 'Image updates are suspended. Argo CD still syncs.',
+  resume: 'Image updates were resumed.',
 };
 
 /** The detail of the route's object. Give it a `key`, since its state belongs to one object. */
@@ -34,7 +43,7 @@ export function Panel({ model, route, isLive }: { model: Model; route: PageRoute
         {item && (
           <>
             <p class="status-line">
-              <StateLabel state={item.state} />
+              <StateLabel state={item.state} label={stateLabelOf(item)} />
               <TimeAgo time={item.since} />
             </p>
             <Actions item={item} detail={detail} isLive={isLive} />
@@ -63,6 +72,7 @@ export function Panel({ model, route, isLive }: { model: Model; route: PageRoute
       {item && detail && (
         <>
           {detail.cause && <FirstCause cause={detail.cause} model={model} />}
+          <FollowedImages id={id} followed={detail.followed} model={model} />
           <Facts facts={detail.facts} />
           <Relations id={id} model={model} />
           <Conditions conditions={detail.conditions} />
@@ -76,9 +86,11 @@ export function Panel({ model, route, isLive }: { model: Model; route: PageRoute
 function Actions({ item, detail, isLive }: { item: Item; detail: Detail | undefined; isLive: boolean }) {
   const [outcome, setOutcome] = useState({ text: '', failed: false });
   const { actions = [], mayAct = false } = detail ?? {};
+  const doneText = (action: UiAction) =>
+    updaterKinds.includes(item.kind) ? updaterOutcomes[action] : wording[action].done;
   const run = (action: UiAction) =>
     postAction(action, item.id).then(
-      () => setOutcome({ text: wording[action].done, failed: false }),
+      () => setOutcome({ text: doneText(action), failed: false }),
       (error: Error) => setOutcome({ text: toSentence(error.message), failed: true }),
     );
   return (

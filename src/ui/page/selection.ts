@@ -26,7 +26,9 @@ export function searchItems(model: Model, { q, namespace }: PageRoute): Item[] {
   return [...model.items.values()].filter((item) => {
     if (namespace && item.namespace !== namespace) return false;
     if (words.length === 0) return true;
-    const text = [item.id, item.reason, item.message, item.revision, ...item.images].join(' ').toLowerCase();
+    const text = [item.id, item.reason, item.message, item.revision, ...item.images, ...(item.versions ?? [])]
+      .join(' ')
+      .toLowerCase();
     return words.every((word) => text.includes(word));
   });
 }

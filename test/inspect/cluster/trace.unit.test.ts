@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { application } from '../../../lab/argocd.ts';
+import { application, UNREADABLE_REPOSITORY } from '../../../lab/argocd.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
 import { ObjectGraph } from '../../../src/inspect/cluster/graph.ts';
 import { pipelineTypes } from '../../../src/inspect/cluster/load.ts';
@@ -25,7 +25,7 @@ test("a workload of Argo CD's leads to its Application, which updates its image"
   expect(
     await traceAmong(deployment('cart', 'docker.io/library/nginx:1.2'), { ...app, status: { resources } }),
   ).toMatchObject({
-    owners: [{ owner: { id: 'Application/shop/cart' }, content: 'https://git.test/shop.git shop' }],
+    owners: [{ owner: { id: 'Application/shop/cart' }, content: `${UNREADABLE_REPOSITORY} shop` }],
     images: [{ policies: [], updaters: [{ id: 'Application/shop/cart' }] }],
   });
 });

@@ -1,6 +1,4 @@
-// biome-ignore-all lint/correctness/noEmptyPattern: Vitest reads what a fixture needs from this pattern.
-import type { Browser, Locator, Page } from 'playwright-core';
-import { startBrowser } from '../../../lab/browser.ts';
+import type { Page } from 'playwright-core';
 import { mapLimited } from '../../../src/base/concurrency.ts';
 import { fluxLease } from '../../cli/run/support.ts';
 import { author, automation, fleet, follow } from '../../controllers/image/automation/story.ts';
@@ -14,33 +12,10 @@ import {
   toYaml,
 } from '../../support/index.ts';
 import { tenantRights, uiFor } from '../support.ts';
+import { card, section, textOf, withPage } from './support.ts';
 
-const test = labTest({ args: ['--no-cross-namespace-refs'] }).extend<{ browser: Browser; page: Page }>({
-  browser: [
-    async ({}, use) => {
-      const browser = await startBrowser();
-      await use(browser);
-      await browser.close();
-    },
-    { scope: 'file' },
-  ],
-  /** Whatever else a test checks, the page throws nothing, breaks no rule of its policy and asks no other host. */
-  page: async ({ browser }, use) => {
-    const context = await browser.newContext({ viewport: { width: 1440, height: 860 } });
-    context.setDefaultTimeout(90_000);
-    const faults: string[] = [];
-    context.on('weberror', (error) => faults.push(error.error().message));
-    context.on('console', (line) => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()));
-    context.on('request', (call) => new URL(call.url()).hostname !== '127.0.0.1' && faults.push(call.url()));
-    await use(await context.newPage());
-    await context.close();
-    expect(faults).toEqual([]);
-  },
-});
+const test = withPage(labTest({ args: ['--no-cross-namespace-refs'] }));
 
-const card = (page: Page, name: string) => page.getByRole('main').getByRole('link', { name });
-const section = (page: Page, name: string) => page.getByRole('complementary').getByRole('region', { name });
-const textOf = (locator: Locator) => expect.poll(() => locator.innerText());
 const focused = (page: Page) => textOf(page.locator(':focus'));
 
 async function press(page: Page, ...keys: string[]): Promise<void> {

@@ -1,3 +1,4 @@
+import type { ImageStatus } from '../../../api/application-report.ts';
 import { conditionOf } from '../../../api/conditions.ts';
 import { GitRepository } from '../../../api/git-repository.ts';
 import { ImagePolicy } from '../../../api/image-policy.ts';
@@ -7,7 +8,7 @@ import { mapLimited } from '../../../base/concurrency.ts';
 import { isRecord } from '../../../base/json.ts';
 import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
 import { clampPath } from '../../../base/paths.ts';
-import { canonicalImageName, splitImage } from '../../../clients/oci/name.ts';
+import { canonicalImageName, isSameImage, splitImage } from '../../../clients/oci/name.ts';
 import { ImageUpdatePlanner } from '../../../engine/images/fields/plan.ts';
 import { MAX_REPORTED_PROBLEMS, policyKey } from '../../../engine/images/fields/policy-claims.ts';
 import { followedBranch } from '../../../engine/writeback/destinations.ts';
@@ -28,6 +29,8 @@ export interface ImageTrace {
   policies: PolicyTrace[];
   /** The ImageUpdaters of the Application that deployed it, or that Application itself if annotations set it up. */
   updaters: GraphNode[];
+  /** What that Application's report says of this image. */
+  followed: ImageStatus[];
 }
 
 export interface PolicyTrace {
@@ -74,6 +77,7 @@ export async function traceImages(
         tracePolicy(policy, context),
       ),
       updaters: updaters.filter((updater) => graph.into(updater.id, 'image').some(({ from }) => from === id)),
+      followed: owner?.summary?.updates?.images.filter((one) => isSameImage(one.image, image)) ?? [],
     };
   });
 }

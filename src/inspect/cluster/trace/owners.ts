@@ -1,4 +1,4 @@
-import { Application, applicationSpec } from '../../../api/application.ts';
+import { Application, TRACKING_ANNOTATION } from '../../../api/application.ts';
 import { HelmRelease } from '../../../api/helm-release.ts';
 import { Kustomization } from '../../../api/kustomization.ts';
 import { textAt } from '../../../base/json.ts';
@@ -7,11 +7,11 @@ import { redact } from '../../../base/redact.ts';
 import { idOf, refsIn } from '../../../engine/apply/inventory.ts';
 import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
 import { ownerOf } from '../../references.ts';
+import { describeSources, isApplication } from '../applications/argo-status.ts';
 import type { CrossNamespaceAccess } from '../cross-namespace.ts';
 import { deployedBy } from '../flows.ts';
 import type { GraphNode, ObjectGraph } from '../graph.ts';
 import { type ClusterSnapshot, objectIdOf } from '../snapshot.ts';
-import { isApplication } from '../summary.ts';
 import type { TraceContext } from './context.ts';
 import { findDeclaration } from './declaration.ts';
 
@@ -37,6 +37,7 @@ export async function traceOwners(object: KubeObject, context: TraceContext): Pr
   const traces = new Map<string, OwnerTrace>();
   for (let applied: KubeObject | undefined = object; applied; ) {
     const objectId = ownerOf(applied) ?? applicationOf(applied, graph.snapshot);
+    if (!objectId) noteIfTracked(applied, context);
     if (!objectId || traces.has(formatRef(objectId))) break;
     const owner = graph.nodeOf(objectId);
     noteIfNotInInventory(applied, owner, context);
@@ -86,6 +87,15 @@ function applicationOf(object: KubeObject, snapshot: ClusterSnapshot) {
   return application && objectIdOf(application);
 }
 
+/** Argo CD's annotation is `<application>:<kind>:<object>`, and lacks the namespace of an Application in its own. */
+function noteIfTracked(object: KubeObject, { notes }: TraceContext): void {
+  const [name] = object.metadata.annotations?.[TRACKING_ANNOTATION]?.split(':') ?? [];
+  if (name)
+    notes.add(
+      `an annotation of ${formatRef(refOf(object))} names the Application ${name.replace('_', '/')}, which you may not read, or which doesn't list it`,
+    );
+}
+
 /** Owner labels can mislead: any editor of the object can set them, and they stay on orphaned objects. */
 function noteIfNotInInventory(
   object: KubeObject,
@@ -107,9 +117,5 @@ function contentOf(owner: GraphNode, snapshot: ClusterSnapshot): string {
     const release = snapshot.resource(HelmRelease, owner);
     return release?.spec.chart?.spec.chart ?? release?.status.history?.[0]?.chartName ?? '';
   }
-  const { source, sources = source ? [source] : [] } =
-    (isApplication(object) && applicationSpec.safeParse(object.spec).data) || {};
-  return redact(
-    sources.map(({ repoURL, path, chart }) => `${repoURL} ${path ?? chart ?? ''}`.trim()).join(', '),
-  );
+  return isApplication(object) ? describeSources(object).join(', ') : '';
 }

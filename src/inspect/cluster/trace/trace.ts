@@ -1,9 +1,12 @@
+import { ImageUpdater } from '../../../api/image-updater.ts';
 import { findKind, kindOf } from '../../../api/kinds.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { formatRef, type KubeObject } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
 import { UnreadableError } from '../../local-reader.ts';
 import { ownerOf } from '../../references.ts';
+import { isApplication } from '../applications/argo-status.ts';
+import { applicationsOf } from '../applications/updater.ts';
 import type { GraphNode, ObjectGraph } from '../graph.ts';
 import { findOwnCause, findRootCause, type RootCause } from '../root-cause.ts';
 import { objectIdOf } from '../snapshot.ts';
@@ -26,6 +29,8 @@ export interface Trace {
   images: ImageTrace[];
   /** Set for an ImagePolicy. */
   policy?: PolicyTrace & { tags: TagTrace | undefined };
+  /** Set for an ImageUpdater: those that it handles, and that the user may see. */
+  applications?: GraphNode[] | undefined;
   /** The distinct root causes of failures among all the objects above. */
   causes: RootCause[];
   /** What could not be found out, and why. */
@@ -36,6 +41,7 @@ export async function traceObject(object: KubeObject, options: TraceOptions): Pr
   const context = createTraceContext(options);
   const { graph } = options;
   const parents = await parentsOf(object, context);
+  const nodeFor = (one: KubeObject) => presentNode(one, graph);
   const self = nodeFor(object);
   const owners = await traceOwners(parents.at(-1) ?? object, context);
   const images = await traceImages(object, owners[0]?.owner, context);
@@ -44,6 +50,9 @@ export async function traceObject(object: KubeObject, options: TraceOptions): Pr
       ? { ...(await tracePolicy(self, context)), tags: await traceTags(self, context) }
       : undefined;
   const inputs = isPipelineObject(object) ? traceInputs(self, graph) : [];
+
+  const applications =
+    kindOf(object) === ImageUpdater ? applicationsOf(self, graph.snapshot).map(nodeFor) : undefined;
 
   const policies = [...images.flatMap((image) => image.policies), ...(policy ? [policy] : [])];
   const involved = [
@@ -62,7 +71,17 @@ export async function traceObject(object: KubeObject, options: TraceOptions): Pr
     involved.flatMap((node) => (node === self ? findOwnCause : findRootCause)(graph, node) ?? []),
   );
   const notes = [...context.notes, ...unseenNotes(involved, graph)];
-  return { object: self, parents: parents.map(nodeFor), inputs, owners, images, policy, causes, notes };
+  return {
+    object: self,
+    parents: parents.map(nodeFor),
+    inputs,
+    owners,
+    images,
+    policy,
+    applications,
+    causes,
+    notes,
+  };
 }
 
 /** Says how to come to see what is hidden. ConfigMaps and Secrets are never listed, whatever the user's rights. */
@@ -77,9 +96,11 @@ function unseenNotes(nodes: readonly GraphNode[], { snapshot }: ObjectGraph): st
   });
 }
 
-function nodeFor(object: KubeObject): GraphNode {
+function presentNode(object: KubeObject, { snapshot }: ObjectGraph): GraphNode {
   const id = objectIdOf(object);
-  return { id: formatRef(id), ...id, presence: 'present', summary: summarize(object) };
+  // An Application is compared with its report, so both are taken from the same moment.
+  const seen = (isApplication(object) && snapshot.get(id)) || object;
+  return { id: formatRef(id), ...id, presence: 'present', summary: summarize(seen, snapshot) };
 }
 
 /** Follows `ownerReferences` to the applied object. A Pod's labels may name an owner that didn't apply it. */
