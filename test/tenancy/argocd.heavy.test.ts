@@ -69,7 +69,11 @@ test("Argo CD's credentials write only the files and the branch that a Grant on 
     app('own', { path: 'teams/a' }),
     app('theirs', { path: 'teams/b' }),
     app('release', { path: 'teams/a', targetRevision: 'release' }),
-    app('folder', { path: '.' }, { annotations: { 'write-back-target': 'helmvalues:/teams' } }),
+    app(
+      'folder',
+      { path: '.', helm: { valueFiles: ['teams'] } },
+      { annotations: { 'write-back-target': 'helmvalues:/teams' } },
+    ),
     app('glob', { path: 'teams/a' }, { project: '*' }),
   ];
   const onMain = { branches: ['main'] };

@@ -7,7 +7,7 @@ import { Superseded } from '../../runtime/context.ts';
 import type { AppRun } from './app-run.ts';
 import { updaterMetadataOf } from './watched-applications.ts';
 
-/** Throws Superseded if the settings or sources changed, since the versions, fields and rights came from them. */
+/** Throws Superseded if the settings or sources changed, since the versions, renders and rights came from them. */
 export function requireSameInputs(latest: KubeObject, { object }: AppRun): void {
   if (latest !== object && inputsOf(latest) !== inputsOf(object)) throw new Superseded();
 }
@@ -17,7 +17,7 @@ function inputsOf(object: KubeObject): string {
   return canonicalJson([
     updaterMetadataOf(object),
     project,
-    sources.map(({ at, repoURL, targetRevision, path, chart }) => [at, repoURL, targetRevision, path, chart]),
+    sources.map(({ type: _reported, ...source }) => source),
   ]);
 }
 

@@ -3,20 +3,20 @@ import { fingerprint } from '../../base/digest.ts';
 import { Failure } from '../../base/failure.ts';
 import { isRecord, valueAt } from '../../base/json.ts';
 import { refOf } from '../../base/objects.ts';
-import type { ArgoSource } from '../../engine/argocd/application.ts';
 import {
   type ChosenImage,
   changeFor,
   describeLocation,
   type ImageChange,
-  type ImageLocation,
+  type Place,
 } from '../../engine/argocd/image-location.ts';
+import type { PlacedImage } from '../../engine/argocd/placement/place-images.ts';
 import { revertAdvice } from '../../engine/argocd/revert-advice.ts';
 import { withoutBlanks } from '../../engine/argocd/sync-state.ts';
 import { ownerOf, undoerOf } from '../../engine/argocd/undoer.ts';
 import { MAX_WRITES, undoneWrites, withInputs } from '../../engine/argocd/write-limit.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
-import { type FieldLayout, overrideLists } from '../../engine/images/fields/manifest-targets.ts';
+import { overrideLists } from '../../engine/images/fields/manifest-targets.ts';
 import { overrideFileNamesOf } from '../../engine/render/argocd/resolve-source.ts';
 import type { RevertCheck } from '../../engine/writeback/reverts.ts';
 import { jsonReaderOf } from '../../engine/yaml-edit/json-path.ts';
@@ -25,7 +25,7 @@ import type { AppRun } from './app-run.ts';
 import { observeOwner } from './observe-owner.ts';
 import { FIELD_MANAGER, updaterMetadataOf } from './watched-applications.ts';
 
-type SpecTarget = ImageLocation & ChosenImage & { source: ArgoSource; layout: FieldLayout };
+type SpecTarget = PlacedImage<Place>;
 
 /** Leaves out the images whose writes to the spec have stopped, and reports them. */
 export async function withoutStopped<Target extends SpecTarget>(
@@ -34,6 +34,7 @@ export async function withoutStopped<Target extends SpecTarget>(
 ): Promise<Target[]> {
   const { object, app, settings, result } = run;
   const undone = targets
+    .filter(({ needsWrite }) => needsWrite)
     .flatMap((target) => changeFor(target, jsonReaderOf(target.source), app) ?? [])
     .filter((change) => wasWritten(run, change));
   if (undone.length === 0) return [...targets];

@@ -18,8 +18,5 @@ export async function updateApplication(parts: Omit<AppRun, 'app'>, config: Upda
     method.type === 'git'
       ? await writeToGit(run, images, method, config.writeBack.gitConfig ?? {})
       : await writeToApplication(run, images);
-  await judgeRollouts(
-    run,
-    held.map((image) => ({ ...image, rendered: false })),
-  );
+  await judgeRollouts(run, held);
 }

@@ -1,54 +1,47 @@
 import { Failure } from '../../base/failure.ts';
-import { formatFieldPath } from '../../base/field-path.ts';
 import { valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { hasStatus } from '../../clients/kube/errors.ts';
-import type { ArgoSource, SourceType } from '../../engine/argocd/application.ts';
 import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
 import {
-  type ChosenImage,
   changeFor,
   describeLocation,
   type ImageChange,
-  type ImageLocation,
-  sourceForImage,
+  type Place,
 } from '../../engine/argocd/image-location.ts';
-import { manifestTargetFor } from '../../engine/images/fields/manifest-targets.ts';
+import { specDestination } from '../../engine/argocd/placement/destinations.ts';
+import type { PlacedImage } from '../../engine/argocd/placement/place-images.ts';
 import { jsonNodeAt, jsonReaderOf, withValue } from '../../engine/yaml-edit/json-path.ts';
 import { Superseded } from '../../runtime/context.ts';
 import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
 import type { AppRun } from './app-run.ts';
-import { chooseVersions, locateImages } from './choose-images.ts';
+import { chooseVersions } from './choose-images.ts';
 import { confirmWrite, requireSameInputs } from './confirm.ts';
+import { placeChosen } from './place-chosen.ts';
 import { withoutStopped } from './reverts.ts';
+import type { HeldImage } from './rollouts.ts';
+import { sourceReader } from './source-reader.ts';
 import { FIELD_MANAGER } from './watched-applications.ts';
 
-interface SpecImageLocation extends ImageLocation {
-  source: ArgoSource;
-  layout: SourceType;
-}
-type SpecTarget = SpecImageLocation & ChosenImage;
+type SpecTarget = PlacedImage<Place>;
 
-/** Writes to the Application's own spec. */
+/** Writes to the Application's own spec. Resolves with the images that the desired state now holds. */
 export async function writeToApplication(
   run: AppRun,
-  images: readonly FollowedImage[],
-): Promise<ChosenImage[]> {
-  const locations = await locateImages(run, images, (followed, others): SpecImageLocation => {
-    const { source, type } = sourceForImage(followed, run.app);
-    const field = manifestTargetFor(type, followed, others);
-    const currentTag = field.read(jsonReaderOf(source)).tag;
-    const document = formatFieldPath(source.at);
-    return { followed, field, document, currentTag, source, layout: type };
-  });
-  const targets = await withoutStopped(run, await chooseVersions(run, locations));
-  if (targets.length === 0) return [];
+  listed: readonly FollowedImage[],
+): Promise<HeldImage[]> {
+  const chosen = await chooseVersions(run, listed);
+  const { placed, unplaced } = await placeChosen(run, { chosen, listed }, specDestination, sourceReader(run));
+  const allowed = await withoutStopped(run, placed);
+  const targets = allowed.filter(({ needsWrite }) => needsWrite);
+  const unchanged = [...allowed.filter(({ needsWrite }) => !needsWrite), ...unplaced];
+  if (targets.length === 0) return unchanged;
 
   const { stored, changes } = await patch(run, targets);
   if (changes.length > 0) run.applications.offer(stored);
   for (const change of changes)
     await run.result.attempt(change.followed.label, () => confirmStored(change, stored, run));
-  return targets.filter((target) => !changeIn(stored, target, run));
+  return [...unchanged, ...targets.filter((target) => !changeIn(stored, target, run))];
 }
 
 function changeIn(object: unknown, target: SpecTarget, { app }: AppRun) {

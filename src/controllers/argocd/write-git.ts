@@ -1,62 +1,61 @@
+import { groupBy } from '../../base/collections.ts';
 import { fingerprint } from '../../base/digest.ts';
 import { normalizeRepoUrl } from '../../dialects/argo-repositories.ts';
-import { type FollowedImage, invalidSetting } from '../../engine/argocd/followed-image.ts';
-import {
-  type GitImageLocation,
-  locateInGit,
-  type WriteBackGitConfig,
-} from '../../engine/argocd/git-destination.ts';
-import { type ChosenImage, describeLocation, isRunning } from '../../engine/argocd/image-location.ts';
+import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
+import type { WriteBackGitConfig } from '../../engine/argocd/git-destination.ts';
+import { describeLocation } from '../../engine/argocd/image-location.ts';
+import { gitDestination } from '../../engine/argocd/placement/destinations.ts';
 import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun } from './app-run.ts';
-import { chooseVersions, locateImages } from './choose-images.ts';
+import { chooseVersions } from './choose-images.ts';
+import { placeChosen } from './place-chosen.ts';
 import { pushImages } from './push-images.ts';
+import type { HeldImage } from './rollouts.ts';
+import { readerForWrites, writeRepositoryOf } from './write-reader.ts';
 
-/** The versions last confirmed in Git. While they are still wanted and running, Git isn't read again. */
+/** The versions that the last push left on the base branch. While none needs a write, there is no push. */
 const confirmed = defineMemory(() => ({ fingerprint: '' }));
 
-/** Writes to the Application's repository. */
+/** Writes to the Application's repositories. Resolves with the images that the base branches now hold. */
 export async function writeToGit(
   run: AppRun,
-  images: readonly FollowedImage[],
+  listed: readonly FollowedImage[],
   method: GitMethod,
   config: WriteBackGitConfig,
-): Promise<ChosenImage[]> {
-  const { app, result, ctx } = run;
-  const locations = await locateInOneBranch(run, images, config);
-  const [first] = locations;
-  if (!first) return [];
-  const ticket = run.batcher.join(normalizeRepoUrl(first.url));
+): Promise<HeldImage[]> {
+  const { app, settings, batcher, result, ctx } = run;
+  const destination = gitDestination({ config, argoNamespace: settings.namespace });
+  const expected = writeRepositoryOf(app, config);
+  // Taken before the slow steps, so that the repository's other Applications wait for this one.
+  const early = expected ? batcher.join(normalizeRepoUrl(expected)) : undefined;
   try {
-    const targets = await chooseVersions(run, locations);
-    if (targets.length === 0) return [];
+    const chosen = await chooseVersions(run, listed);
+    const read = readerForWrites(run, method, config);
+    const { placed, unplaced } = await placeChosen(run, { chosen, listed }, destination, read);
     const seen = ctx.memory(confirmed);
-    const versions = targets.map((one) => [one.url, one.branch, describeLocation(one), one.version]);
+    const versions = placed.map((one) => [one.url, one.branch, describeLocation(one), one.version]);
     const wanted = fingerprint([method, config, versions]);
-    if (seen.fingerprint === wanted && targets.every((target) => isRunning(target, app))) return targets;
+    if (seen.fingerprint === wanted && !placed.some(({ needsWrite }) => needsWrite))
+      return [...placed, ...unplaced];
 
+    seen.fingerprint = '';
     const problemsBefore = result.problems.length;
-    const onBase = await pushImages(run, targets, { method, config, ticket });
-    const isOnBase = onBase.length === targets.length;
-    seen.fingerprint = isOnBase && result.problems.length === problemsBefore ? wanted : '';
-    return onBase;
+    const held: HeldImage[] = [];
+    for (const targets of groupBy(
+      placed,
+      ({ url, branch }) => `${normalizeRepoUrl(url)} ${branch}`,
+    ).values()) {
+      const ticket = batcher.join(normalizeRepoUrl(targets[0].url));
+      early?.leave();
+      const pushed = await result.attempt(undefined, () =>
+        pushImages(run, targets, { method, config, ticket }).finally(() => ticket.leave()),
+      );
+      held.push(...(pushed ?? []));
+    }
+    if (held.length === placed.length && result.problems.length === problemsBefore) seen.fingerprint = wanted;
+    return [...held, ...unplaced];
   } finally {
-    ticket.leave();
+    early?.leave();
   }
-}
-
-function locateInOneBranch(run: AppRun, images: readonly FollowedImage[], config: WriteBackGitConfig) {
-  const { app, settings } = run;
-  let first: GitImageLocation | undefined;
-  return locateImages(run, images, (followed, others) => {
-    const location = locateInGit(followed, others, { app, config, argoNamespace: settings.namespace });
-    first ??= location;
-    if (normalizeRepoUrl(location.url) === normalizeRepoUrl(first.url) && location.branch === first.branch)
-      return location;
-    throw invalidSetting(
-      `its source is in another repository or branch than that of ${first.followed.label}`,
-      'Split the Application',
-    );
-  });
 }

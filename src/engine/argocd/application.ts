@@ -1,6 +1,7 @@
 import { type ApplicationSource, applicationSpec, applicationStatus } from '../../api/application.ts';
 import { Failure } from '../../base/failure.ts';
 import { formatFieldPath } from '../../base/field-path.ts';
+import { listAt, textAt, valueAt } from '../../base/json.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { isSameImage, splitImage } from '../../clients/oci/name.ts';
 import { readSyncState, type SyncState } from './sync-state.ts';
@@ -38,8 +39,10 @@ export function parseApplication(object: KubeObject): ArgoApp {
   }
   const { sourceType, sourceTypes = [], summary } = applicationStatus.parse(object.status);
   const state = readSyncState(object);
-  // After an edit of the list, the status describes other sources until Argo CD catches up.
-  const types = sourceTypes.length === spec.sources?.length ? sourceTypes : [];
+  // After an edit, the status describes other sources until Argo CD catches up.
+  const compared = valueAt(object.status, 'sync', 'comparedTo');
+  const isStale = foldersOf(compared) !== '' && foldersOf(compared) !== foldersOf(spec);
+  const types = !isStale && sourceTypes.length === spec.sources?.length ? sourceTypes : [];
   const listed = (spec.sources ?? []).map((source, index) =>
     argoSourceOf(source, ['sources', index], types[index]),
   );
@@ -53,10 +56,19 @@ export function parseApplication(object: KubeObject): ArgoApp {
     destination: spec.destination,
     sources:
       dry ??
-      (listed.length > 0 || !spec.source ? listed : [argoSourceOf(spec.source, ['source'], sourceType)]),
+      (listed.length > 0 || !spec.source
+        ? listed
+        : [argoSourceOf(spec.source, ['source'], isStale ? undefined : sourceType)]),
     runningImages: summary?.images ?? (state.sync.status ? [] : undefined),
     ...state,
   };
+}
+
+function foldersOf(holder: unknown): string {
+  const listed = listAt(holder, 'sources');
+  return (listed.length > 0 ? listed : [valueAt(holder, 'source')])
+    .map((source) => ['repoURL', 'path', 'chart'].map((key) => textAt(source, key)).join(''))
+    .join(' ');
 }
 
 function argoSourceOf(source: ApplicationSource, at: ArgoSource['at'], reportedType?: string): ArgoSource {

@@ -15,7 +15,8 @@ import type { ArgoApp } from './application.ts';
 import { type GitImageLocation, mayReadValues } from './git-destination.ts';
 import { type ChosenImage, changeFor, type ImageChange } from './image-location.ts';
 
-export type GitTarget = GitImageLocation & ChosenImage;
+/** One that needs no write is left alone, since its version may come from another layer. */
+export type GitTarget = GitImageLocation & ChosenImage & { needsWrite?: boolean };
 export type GitImageChange = ImageChange & { file: string };
 
 export interface CommitDraft extends WriteBackPlan<GitImageChange> {
@@ -49,8 +50,10 @@ export async function draftCommit(
   for (const target of targets) {
     let file: string | undefined;
     try {
-      file = fileOf(target, tree, app);
-      await edit(target, file);
+      if (target.needsWrite !== false) {
+        file = fileOf(target, tree, app);
+        await edit(target, file);
+      }
       draft.edited.push(target);
     } catch (error) {
       if (error instanceof DamagedClone) throw error;
@@ -74,7 +77,8 @@ function fileOf(target: GitImageLocation, tree: FileTree, app: ArgoApp): string 
 
   // A new file that Argo CD never reads would be reported as an update, and change nothing.
   const folder = confinePath(posix.dirname(path));
-  if (layout === 'values' ? mayReadValues(app, target) : tree.entry(folder)) return path;
+  if (layout === 'values' ? target.inGit && mayReadValues(app, target.inGit) : tree.entry(folder))
+    return path;
   const lacks =
     layout === 'values'
       ? `no file ${JSON.stringify(path)}, and the Application would not read it`

@@ -1,25 +1,26 @@
 import { posix } from 'node:path';
 import type { WriteBackConfig } from '../../api/image-updater.ts';
+import { unlessInvalid } from '../../base/failure.ts';
 import { confinePath } from '../../base/paths.ts';
 import { normalizeRepoUrl } from '../../dialects/argo-repositories.ts';
-import { type FieldLayout, manifestTargetFor } from '../images/fields/manifest-targets.ts';
+import { matchesPattern } from '../../dialects/patterns.ts';
+import { overrideFileNamesOf } from '../render/argocd/resolve-source.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../render/kustomize/kustomization-file.ts';
-import type { ArgoApp, ArgoSource } from './application.ts';
-import { type FollowedImage, invalidSetting } from './followed-image.ts';
-import { type ImageLocation, sourceForImage } from './image-location.ts';
+import type { ArgoApp, ArgoSource, SourceType } from './application.ts';
+import { invalidSetting } from './followed-image.ts';
+import type { ImageLocation, Place } from './image-location.ts';
 
 export type WriteBackGitConfig = NonNullable<WriteBackConfig['gitConfig']>;
 
-export interface GitImageLocation extends ImageLocation {
-  layout: FieldLayout;
-  /** The source that deploys the image. */
-  source: ArgoSource;
+export interface GitPlace extends Place {
   url: string;
   /** Undefined for the repository's default. */
   branch: string | undefined;
   /** A file; for the layout `kustomization`, its folder. */
   path: string;
 }
+
+export type GitImageLocation = GitPlace & ImageLocation;
 
 /** The branch that a source follows; undefined for the repository's default. */
 export function trackedBranchOf(targetRevision = ''): string | undefined {
@@ -35,6 +36,16 @@ export function parseBranchSetting({ branch = '' }: WriteBackGitConfig) {
 export function sourcesInRepository(app: ArgoApp, url: string): ArgoSource[] {
   return app.sources.filter(
     (source) => !source.chart && normalizeRepoUrl(source.repoURL) === normalizeRepoUrl(url),
+  );
+}
+
+/** Whether two sources read the same files. */
+export function isSameCheckout(a: ArgoSource | undefined, b: ArgoSource | undefined): boolean {
+  if (!a || !b) return false;
+  if (a.chart || b.chart) return a.at.join() === b.at.join();
+  return (
+    normalizeRepoUrl(a.repoURL) === normalizeRepoUrl(b.repoURL) &&
+    trackedBranchOf(a.targetRevision) === trackedBranchOf(b.targetRevision)
   );
 }
 
@@ -54,48 +65,84 @@ function resolveValueFile(entry: string, owner: ArgoSource, { sources }: ArgoApp
   };
 }
 
-/** Whether Argo CD could read Helm values from this file. A plugin may read any file. */
-export function mayReadValues(app: ArgoApp, { url, path }: Pick<GitImageLocation, 'url' | 'path'>): boolean {
-  const inRepository = sourcesInRepository(app, url);
-  return app.sources.some(
-    (owner) =>
-      owner.type === 'Plugin' ||
-      [...(owner.type === 'Directory' ? [] : ['values.yaml']), ...(owner.helm?.valueFiles ?? [])]
-        .map((entry) => resolveValueFile(entry, owner, app))
-        .some((file) => file.path === path && inRepository.some((source) => source === file.source)),
+/** The value files of a source that may be `path`. A variable is taken to have any value. */
+function valueFilesLike(path: string, owner: ArgoSource, app: ArgoApp) {
+  return (owner.helm?.valueFiles ?? [])
+    .map((entry) => resolveValueFile(entry, owner, app))
+    .filter((file) => file.path === path || matchesGlob(file.path.replace(/\$\{\w+\}|\$\w+/g, '*'), path));
+}
+
+function matchesGlob(glob: string, path: string): boolean {
+  return (
+    /[*?[]/.test(glob) && unlessInvalid(() => matchesPattern(glob.replaceAll('**/', '*'), path)) === true
   );
 }
 
-export function locateInGit(
-  followed: FollowedImage,
-  others: readonly FollowedImage[],
-  { app, config, argoNamespace }: { app: ArgoApp; config: WriteBackGitConfig; argoNamespace: string },
-): GitImageLocation {
-  const target = parseWriteBackTarget(config.writeBackTarget);
-  const { source, type: layout } = target.layout
-    ? sourceForLayout(target.layout, app)
-    : sourceForImage(followed, app);
+/** Whether Argo CD could read Helm values from this file, going by the spec alone. A plugin may read any file. */
+export function mayReadValues(app: ArgoApp, { path, source }: NonNullable<Place['inGit']>): boolean {
+  return app.sources.some(
+    (owner) =>
+      owner.type === 'Plugin' ||
+      [resolveValueFile('values.yaml', owner, app), ...valueFilesLike(path, owner, app)].some(
+        (file, index) =>
+          isSameCheckout(file.source, source) &&
+          (index > 0 || (file.path === path && owner.type !== 'Directory')),
+      ),
+  );
+}
 
-  const repository = writeRepositoryOf(source, layout, app, config);
-  const instance = app.namespace === argoNamespace ? app.name : `${app.namespace}_${app.name}`;
-  const path = resolveRepoPath(source.path, target.path ?? `.argocd-source-${instance}.yaml`);
+/** The types of source that a write-back target can serve. Undefined for the default one, which serves all. */
+export function sourceTypesOf(config: WriteBackGitConfig): SourceType[] | undefined {
+  const { layout } = parseWriteBackTarget(config.writeBackTarget);
+  return layout && [layout === 'values' ? 'Helm' : 'Kustomize', 'Plugin'];
+}
+
+/** The file that holds the images of `source`. */
+export function locateInGit(
+  source: ArgoSource,
+  type: SourceType,
+  { app, config, argoNamespace }: { app: ArgoApp; config: WriteBackGitConfig; argoNamespace: string },
+): GitPlace {
+  const { layout = type, path: named } = parseWriteBackTarget(config.writeBackTarget);
+  if (source.chart && layout !== 'values') {
+    throw invalidSetting(
+      'a chart from a Helm repository reads no overrides from Git',
+      'Set the write-back target to helmvalues:/<file>',
+    );
+  }
+  const [, own] = overrideFileNamesOf(app, argoNamespace);
+  const file =
+    layout === 'values' && named
+      ? valueFileFor(named, source, app, config)
+      : { path: resolveRepoPath(source.path, named ?? own), source };
+  const { url, source: inRepository } = writeRepositoryOf(file.source, app, config);
+  const tracked = (inRepository ?? file.source)?.targetRevision;
   return {
-    followed,
     layout,
     source,
-    url: repository.url,
-    branch: trackedBranchOf(parseBranchSetting(config).base ?? repository.source?.targetRevision),
-    path,
-    field: manifestTargetFor(layout, followed, others),
-    document: layout === 'kustomization' ? posix.join(path, 'kustomization.yaml') : path,
+    url,
+    branch: trackedBranchOf(parseBranchSetting(config).base ?? tracked),
+    path: file.path,
+    inGit: { path: file.path, source: inRepository },
+    document: layout === 'kustomization' ? posix.join(file.path, 'kustomization.yaml') : file.path,
   };
 }
 
-function sourceForLayout(layout: 'kustomization' | 'values', { sources }: ArgoApp) {
-  const source =
-    sources.find(({ type }) => type === (layout === 'values' ? 'Helm' : 'Kustomize')) ?? sources[0];
-  if (source) return { source, type: layout };
-  throw invalidSetting('the Application has no source', 'Give it one');
+/** Prefers the repository from which the source reads such a file, which for `$ref/…` isn't the chart's. */
+function valueFileFor(named: string, owner: ArgoSource, app: ArgoApp, { repository }: WriteBackGitConfig) {
+  if (named.startsWith('$')) {
+    const { source, path } = resolveValueFile(named, owner, app);
+    if (source && source !== owner) return { source, path: confinePath(path) };
+  }
+  const path = resolveRepoPath(owner.path, named);
+  const isWritable = (source: ArgoSource | undefined) =>
+    source && !source.chart && (!repository || isSameRepository(source.repoURL, repository));
+  const read = valueFilesLike(path, owner, app).findLast(({ source }) => isWritable(source));
+  const refs = (owner.helm?.valueFiles ?? []).map((entry) => resolveValueFile(entry, owner, app).source);
+  const fallbacks = [owner, ...refs, ...app.sources.filter(({ ref }) => ref)].filter(
+    (one) => one && !one.chart,
+  );
+  return { path, source: read?.source ?? fallbacks.find(isWritable) ?? fallbacks[0] };
 }
 
 /** Without a layout, the source's type decides it, and the target is an `.argocd-source` overrides file. */
@@ -114,31 +161,28 @@ function parseWriteBackTarget(text = ''): { layout?: 'kustomization' | 'values';
   );
 }
 
-/** The repository to write to, and the source whose `targetRevision` gives the branch. */
+/** One repository can have several addresses, such as for SSH and for HTTPS, and only its name is in all of them. */
+function isSameRepository(a: string, b: string): boolean {
+  const nameOf = (url: string) => normalizeRepoUrl(url).split(/[/:]/).at(-1);
+  return nameOf(a) === nameOf(b);
+}
+
+/** The repository to write to, and the source that reads it, if one does. */
 function writeRepositoryOf(
-  source: ArgoSource,
-  layout: FieldLayout,
+  preferred: ArgoSource | undefined,
   app: ArgoApp,
   { repository }: WriteBackGitConfig,
-): { url: string; source?: ArgoSource } {
-  if (source.chart && layout !== 'values') {
-    throw invalidSetting(
-      'a chart from a Helm repository reads no overrides from Git',
-      'Set the write-back target to helmvalues:/<file>',
-    );
-  }
+): { url: string; source: ArgoSource | undefined } {
   if (repository) {
-    const inRepository = sourcesInRepository(app, repository);
-    const fallback = inRepository[0] ?? (source.chart ? undefined : source);
-    return { url: repository, source: inRepository.includes(source) ? source : fallback };
+    const exact = sourcesInRepository(app, repository);
+    const isPreferred =
+      preferred &&
+      (exact.length > 0 ? exact.includes(preferred) : isSameRepository(preferred.repoURL, repository));
+    return { url: repository, source: isPreferred ? preferred : exact[0] };
   }
-  const valuesFrom = (source.helm?.valueFiles ?? []).map(
-    (file) => resolveValueFile(file, source, app).source,
-  );
-  const inGit = source.chart ? [...valuesFrom, ...app.sources].find((one) => one?.ref) : source;
-  if (inGit) return { url: inGit.repoURL, source: inGit };
+  if (preferred) return { url: preferred.repoURL, source: preferred };
   throw invalidSetting(
     'the Application has no source in Git',
-    'Name the Git repository that holds its values',
+    'Add a source with a ref for the repository that holds its values',
   );
 }

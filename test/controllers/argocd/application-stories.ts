@@ -45,7 +45,6 @@ export function applicationStories(test: ArgoTest): void {
     const [untouched] = await cluster.apply(other, a, b);
 
     expect(parametersOf(await untilParameter(cluster, a, 'image.tag', '1.4.0'))).toEqual({
-      'image.name': image,
       'image.tag': '1.4.0',
     });
     await untilParameter(cluster, b, 'image.tag', 'v4.1.0');
@@ -176,7 +175,6 @@ export function applicationStories(test: ArgoTest): void {
       entry('job', job, {}, { plugin: { spec: 'JOB_IMAGE' } }),
       entry('typo', job, { updateStrategy: 'newest' }),
       entry('idle', registry.image('idle'), {}),
-      entry('x', cart, {}),
       entry('y', job, {}),
     ];
     const updater = imageUpdater('shop', { applicationRefs: [{ namePattern: 'shop', images }] });
@@ -188,10 +186,10 @@ export function applicationStories(test: ArgoTest): void {
     );
     expect(failed.status).toMatchObject({
       applicationsMatched: 1,
-      imagesManaged: 6,
+      imagesManaged: 5,
       recentUpdates: { length: 3 },
     });
-    await cluster.untilEvent(app, 'x: y also claims the Helm parameter image.tag');
+    await cluster.untilEvent(app, 'y: any of spec.sources[0], spec.sources[1] may deploy it');
     await cluster.untilEvent(app, /ImageNotInUse: .*\/idle/);
     expect((await cluster.get(app)).spec?.sources).toMatchObject([
       { helm: { parameters: [replicas, { name: 'cart.image', value: `${cart}:new`, forceString: true }] } },
@@ -363,10 +361,7 @@ export function applicationStories(test: ArgoTest): void {
       ],
     });
 
-    for (const app of apps)
-      expect(parametersOf(await untilParameter(cluster, app, 'image.tag', '1.1.0'))['image.name']).toBe(
-        'hub.test/cart',
-      );
+    for (const app of apps) await untilParameter(cluster, app, 'image.tag', '1.1.0');
     await afterRuns(registry, 'tags/list', 2);
     expect(await readFile(`${script}.runs`, 'utf8')).toBe('run\n');
     current.password = 'rotated';

@@ -7,6 +7,7 @@ import { parse } from 'yaml';
 import { type ApplicationOptions, application } from '../../../lab/argocd.ts';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { serve } from '../../clients/http/serve.ts';
+import { chartFiles, pod } from '../../engine/argocd/placing.ts';
 import { configMap, expect, manifest, secret } from '../../support/index.ts';
 import { ARGO, type ArgoTest, grant, imageUpdater, inArgo, reasonsOf } from './support.ts';
 
@@ -39,8 +40,9 @@ export function gitStories(test: ArgoTest): void {
     registry.push('shop/cart', '1.10');
     const front = await proxy(git.url);
     await git.push({
-      'chart/Chart.yaml': 'name: cart\n',
-      'overlay/kustomization.yaml': `images:\n- name: redis\n  newTag: "7"\n- name: ${image}\n  newTag: 1.0.0 # ours\n`,
+      ...chartFiles('chart', { image: { repository: image, tag: '1.0.0' } }),
+      'overlay/pod.yaml': pod(image),
+      'overlay/kustomization.yaml': `resources: [pod.yaml]\nimages:\n- name: redis\n  newTag: "7"\n- name: ${image}\n  newTag: 1.0.0 # ours\n`,
       'values/prod.yaml': '\uFEFF---\r\nbackend:\r\n  image:\r\n    tag: 1.0.0 # ours\r\n  replicas: 3\r\n',
     });
     const namespace = await cluster.addNamespace('own');
@@ -52,7 +54,7 @@ export function gitStories(test: ArgoTest): void {
         ...more,
       });
     const chart = {
-      repoURL: 'https://charts.test',
+      repoURL: 'http://127.0.0.1:1/charts',
       chart: 'cart',
       targetRevision: '3.0.0',
       helm: { valueFiles: ['$own/values/prod.yaml'] },
@@ -113,7 +115,6 @@ export function gitStories(test: ArgoTest): void {
       parse(await git.read(`chart/.argocd-source-${namespace}_parameters.yaml`)).helm.parameters,
     ).toEqual([
       { name: 'replicas', value: '3' },
-      { name: 'image.name', value: image, forceString: true },
       { name: 'image.tag', value: '1.10', forceString: true },
     ]);
   });
@@ -211,7 +212,11 @@ export function gitStories(test: ArgoTest): void {
     const app = (name: string, projectName: string, annotations = {}) =>
       writingToGit(name, image, {
         project: cluster.name(projectName),
-        source: { repoURL: git.sshUrl, targetRevision: 'main' },
+        source: {
+          repoURL: git.sshUrl,
+          targetRevision: 'main',
+          helm: { valueFiles: ['../bank/values.yaml'] },
+        },
         annotations: { 'write-back-method': 'git', ...annotations },
       });
     const good = app('good', 'ours');

@@ -25,8 +25,8 @@ export interface ManifestTarget {
   id: string;
   /** The tag and digest that it holds. */
   read(get: ScalarReader): Partial<ImageVersion>;
-  /** Whether the field contains this image's name, and not just a tag that could be any image's. */
-  namesImage(get: ScalarReader): boolean;
+  /** The name that stands beside the version, which may be another image's. */
+  nameIn(get: ScalarReader): string | undefined;
   /** The assignments that set this version. They may include values that are already set. */
   assign(get: ScalarReader, version: ImageVersion): Assignment[];
 }
@@ -40,16 +40,30 @@ export const overrideLists = {
 
 export type FieldLayout = keyof typeof overrideLists | 'values' | 'kustomization';
 
+/** The names to write, where those that the document has don't lead to the image. */
+export interface Spelling {
+  /** The image's name. A field that has the tag apart from it keeps its name unless this is set. */
+  name?: string;
+  /** The name in the manifests that a kustomize override replaces. */
+  replaces?: string;
+}
+
 /** `others` are the Application's other images, whose fields must not be used for this one. */
 export function manifestTargetFor(
   layout: FieldLayout,
   followed: TargetedImage,
   others: readonly TargetedImage[],
+  spelling: Spelling = {},
 ): ManifestTarget {
-  if (layout === 'Kustomize') return kustomizeTarget(imageStrings, followed, others);
-  if (layout === 'kustomization') return kustomizeTarget(imageEntries, followed, others);
-  if (layout === 'Plugin') return keyedTarget(pluginVariables, pluginKeys(followed), followed);
-  return keyedTarget(layout === 'Helm' ? helmParameters : helmValues, helmKeys(followed), followed);
+  if (layout === 'Kustomize') return kustomizeTarget(imageStrings, followed, others, spelling);
+  if (layout === 'kustomization') return kustomizeTarget(imageEntries, followed, others, spelling);
+  if (layout === 'Plugin') return keyedTarget(pluginVariables, pluginKeys(followed), followed, spelling);
+  return keyedTarget(layout === 'Helm' ? helmParameters : helmValues, helmKeys(followed), followed, spelling);
+}
+
+/** Whether `name` is the image's, also without its host, which some charts keep in another value. */
+export function isNameOf(name: string | undefined, { image }: TargetedImage): name is string {
+  return !!name && (isSameImage(name, image.name) || image.name.endsWith(`/${name}`));
 }
 
 /** Keeps an existing digest if the tag is unchanged and the strategy chose no digest. */
@@ -61,7 +75,7 @@ function keepPinnedDigest(current: Partial<ImageVersion>, version: ImageVersion)
 
 type ImageKeys = { spec: string } | { name?: string; tag: string };
 
-function helmKeys({ targets: { helm = {} } }: TargetedImage): ImageKeys {
+export function helmKeys({ targets: { helm = {} } }: TargetedImage): ImageKeys {
   if (helm.spec) return { spec: helm.spec.trim() };
   // With a custom tag key, `image.name` would be a guess, and likely another image's.
   return {
@@ -114,28 +128,31 @@ const helmValues: KeyedStore = {
   },
 };
 
-function keyedTarget(store: KeyedStore, keys: ImageKeys, { image }: TargetedImage): ManifestTarget {
+function keyedTarget(
+  store: KeyedStore,
+  keys: ImageKeys,
+  followed: TargetedImage,
+  spelling: Spelling,
+): ManifestTarget {
   const [key, nameKey, fieldAt] =
     'spec' in keys ? [keys.spec, undefined, wholeImageField] : [keys.tag, keys.name, tagField];
   const field = (get: ScalarReader) => fieldAt(store.pathOf(key, get));
-  /** The image's name as it is written. Some charts keep its host in another value. */
-  const spelling = (get: ScalarReader) => {
-    const name = nameKey ? get(store.pathOf(nameKey, get)) : field(get).read(get).name;
-    return name && (isSameImage(name, image.name) || image.name.endsWith(`/${name}`)) ? name : undefined;
-  };
+  const nameIn = (get: ScalarReader) =>
+    (nameKey ? get(store.pathOf(nameKey, get)) : field(get).read(get).name) || undefined;
   return {
     id: `the ${store.noun} ${key}`,
     read: (get) => field(get).read(get),
-    namesImage: (get) => spelling(get) !== undefined,
+    nameIn,
     assign(get, version) {
       const set = (at: string, { path, value }: Assignment) =>
         get(path) === value
           ? []
           : [{ path, value, needsItems: true }, ...(store.extraAssignments?.(at, get) ?? [])];
-      const name = spelling(get) ?? image.name;
+      const written = nameIn(get);
+      const name = spelling.name ?? (isNameOf(written, followed) ? written : followed.image.name);
       const values = field(get).write(get, { name, ...keepPinnedDigest(field(get).read(get), version) });
       return [
-        ...(nameKey ? set(nameKey, { path: store.pathOf(nameKey, get), value: name }) : []),
+        ...(nameKey && spelling.name ? set(nameKey, { path: store.pathOf(nameKey, get), value: name }) : []),
         ...values.flatMap((value) => set(key, value)),
       ];
     },
@@ -183,32 +200,48 @@ const imageEntries: OverrideStore = {
   },
 };
 
+function overridesIn(store: OverrideStore, get: ScalarReader): KustomizeImage[] {
+  const all: KustomizeImage[] = [];
+  for (let next = store.read(get, 0); next; next = store.read(get, all.length)) all.push(next);
+  return all;
+}
+
 function kustomizeTarget(
   store: OverrideStore,
   { image, targets }: TargetedImage,
   others: readonly TargetedImage[],
+  spelling: Spelling,
 ): ManifestTarget {
   const replaces = targets.kustomize?.name;
-  const name = replaces ?? image.name;
+  const name = spelling.replaces ?? replaces ?? image.name;
   const taken = new Set(others.map((other) => other.targets.kustomize?.name));
   const find = (get: ScalarReader) => {
-    const all: KustomizeImage[] = [];
-    for (let next = store.read(get, 0); next; next = store.read(get, all.length)) all.push(next);
+    const all = overridesIn(store, get);
+    // kustomize compares names as text, so a spelling that is known to work is never swapped for another.
+    const loose = spelling.replaces ? [] : all.filter((entry) => !taken.has(entry.name));
     const current =
       all.find((entry) => entry.name === name) ??
-      all.find((entry) => !taken.has(entry.name) && isSameImage(entry.name, name)) ??
-      all.find((entry) => !taken.has(entry.name) && !replaces && isSameImage(entry.newName, name));
+      loose.find((entry) => isSameImage(entry.name, name)) ??
+      loose.find((entry) => !replaces && isSameImage(entry.newName, name));
     return { current, index: current ? all.indexOf(current) : all.length };
   };
   return {
-    id: `the kustomize image ${name}`,
+    id: `the kustomize image ${replaces ?? image.name}`,
     read: (get) => find(get).current ?? {},
-    namesImage: (get) => find(get).current !== undefined,
+    nameIn: (get) => find(get).current && image.name,
     assign(get, version) {
       const { current, index } = find(get);
       const renames = replaces !== undefined && !isSameImage(current?.newName ?? name, image.name);
-      const override = { name: current?.name ?? name, newName: renames ? image.name : current?.newName };
-      return store.write(get, index, { ...override, ...keepPinnedDigest(current ?? {}, version) });
+      const newName = spelling.name ?? (renames ? image.name : current?.newName);
+      const override = { name: current?.name ?? name, newName, ...keepPinnedDigest(current ?? {}, version) };
+      return store.write(get, index, override);
     },
   };
+}
+
+/** The names in the manifests that a document's kustomize overrides turn into this image. */
+export function namesReplacedBy(layout: FieldLayout, get: ScalarReader, name: string): string[] {
+  return overridesIn(layout === 'kustomization' ? imageEntries : imageStrings, get)
+    .filter(({ newName }) => isSameImage(newName, name))
+    .map((entry) => entry.name);
 }
