@@ -14,6 +14,8 @@ export const argoCrds = ['Application', 'AppProject'].map((kind) =>
   schemalessCrd('argoproj.io', 'v1alpha1', kind),
 );
 
+export const applicationSetCrd = schemalessCrd('argoproj.io', 'v1alpha1', 'ApplicationSet', { status: {} });
+
 export interface ApplicationOptions {
   namespace?: string;
   /** The keys omit the Image Updater prefix. */

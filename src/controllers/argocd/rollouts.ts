@@ -27,7 +27,9 @@ export interface HeldImage extends ChosenImage {
 
 /** Sets the phase of each image that the desired state holds, whether this run wrote it or found it there. */
 export async function judgeRollouts(run: AppRun, held: readonly HeldImage[]): Promise<void> {
-  const { app, result } = run;
+  const { result } = run;
+  // The Application is as it was before this run's write, which Argo CD has yet to see.
+  const beforeWrite = { ...run.app, sync: { ...run.app.sync, isOfSpec: false } };
   const now = Date.now();
   // An image that is in several sources is held in several places.
   const images = [...new Map(held.map((one) => [one.followed.label, one])).values()];
@@ -35,6 +37,7 @@ export async function judgeRollouts(run: AppRun, held: readonly HeldImage[]): Pr
     const otherVersions = images
       .filter((other) => other !== image && isSameImage(other.followed.image.name, image.followed.image.name))
       .map(({ version }) => version);
+    const app = changeOf(run, image) ? beforeWrite : run.app;
     const facts = { ...image, app, otherVersions, now };
     return { ...facts, rollout: rolloutOf(run, facts) };
   });
@@ -73,7 +76,7 @@ function rolloutOf(run: AppRun, facts: HeldImage & Omit<RolloutFacts, 'rollout'>
   const version = formatVersion(facts.version);
   const { write, rollout: last } = run.result.image(followed.label);
   const same = last?.version === version ? last : undefined;
-  const change = run.result.updates.find((one) => one.followed.label === followed.label);
+  const change = changeOf(run, facts);
   if (same && !change) return advanced(run, same);
   const pods = podsOf(facts);
   if (!change && (pods.isShown || pods.isNone)) return undefined;
@@ -88,6 +91,10 @@ function rolloutOf(run: AppRun, facts: HeldImage & Omit<RolloutFacts, 'rollout'>
     // Argo CD may already have compared a commit that was only found.
     ...(change && write?.commit && { commit: write.commit, priorComparison }),
   };
+}
+
+function changeOf({ result }: AppRun, { followed }: ChosenImage) {
+  return result.updates.find((one) => one.followed.label === followed.label);
 }
 
 function advanced({ object, app }: AppRun, last: ImageRollout): ImageRollout {

@@ -15,6 +15,8 @@ const MAX_PROGRESSING_MS = 30 * 60_000;
 /** A Deployment's default. What was Progressing for longer before a write is something else, such as an Ingress. */
 const PROGRESS_DEADLINE_MS = 10 * 60_000;
 const MAX_QUOTE_LENGTH = 600;
+const KEEPERS =
+  "what keeps the Pods' image, such as ignoreDifferences, the update strategy OnDelete or an admission webhook";
 
 export interface RolloutFacts {
   app: ArgoApp;
@@ -202,9 +204,7 @@ function untilShown(facts: RolloutFacts, pods: Pods): RolloutState {
     failed(
       'ImageNotDeployed',
       `Argo CD is synced with the write of ${formatVersion(version)}, but ${but}`,
-      rendered
-        ? "Remove what keeps the Pods' image, such as ignoreDifferences, the update strategy OnDelete or an admission webhook"
-        : "Set the image's target to the name that the manifests read",
+      `${rendered ? 'Remove' : "Set the image's target to the name that the manifests read, or remove"} ${KEEPERS}`,
     );
   if (pods.isNone) {
     if (neededNoSync && !rendered) return absent('it changed no manifest');
