@@ -38,6 +38,8 @@ export interface ControllerHost {
   receiverListener: Listener | undefined;
   /** Likewise, for the events of other controllers. */
   eventsListener?: Listener | undefined;
+  /** Open with `--enable-webhook`, for the `argocd` controller. */
+  webhookListener?: Listener | undefined;
 }
 
 const ownerKindOf: Partial<Record<ControllerName, ObjectType>> = {

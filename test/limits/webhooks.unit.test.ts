@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { silentLogger } from '../../src/base/log.ts';
-import { type WebhookHandler, WebhookServer } from '../../src/controllers/notification/receiver/server.ts';
+import { type WebhookHandler, WebhookServer } from '../../src/engine/webhooks/server.ts';
 import { serve } from '../clients/http/serve.ts';
 import { stopClock, times } from './support.ts';
 

@@ -129,7 +129,26 @@ runCommand
   .option('--registries-conf-path <file>', 'the file that configures registries for Applications')
   .option('--git-commit-user <name>', 'the author of commits for Applications', 'argocd-image-updater')
   .option('--git-commit-email <address>', "that author's email address", 'noreply@argoproj.io')
-  .option('--git-commit-message-path <file>', 'the file with the message template for those commits');
+  .option('--git-commit-message-path <file>', 'the file with the message template for those commits')
+  .option('--enable-webhook', "take registries' webhooks, with secrets from the environment")
+  .option('--webhook-port <[host:]port>', 'for those webhooks (default: 8082)', (text) =>
+    /^\d+$/.test(text) ? { port: parseListenAddress(`:${text}`).port } : parseListenAddress(text),
+  )
+  .addOption(
+    new Option('--webhook-require-secret [bool]', 'if false, a registry with no secret may send them too')
+      .choices(['true', 'false'])
+      .default('true')
+      .preset('true'),
+  )
+  .option(
+    '--webhook-ratelimit-allowed <number>',
+    'how often in an hour they may wake Applications (default: 3600)',
+    (text) => (text === '0' ? 0 : parsePositiveInteger(text)),
+  )
+  .option(
+    '--webhook-tls-path <folder>',
+    'the folder with tls.crt and tls.key for them (default: /app/config/tls)',
+  );
 
 withFeatureGatesFlag(runCommand.optionsGroup('Applying:'))
   .option(

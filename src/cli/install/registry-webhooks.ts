@@ -1,9 +1,9 @@
 /** What `--enable-webhook` adds to the manifests. The names are Image Updater's, so that its Secrets can be copied. */
+import { DEFAULT_WEBHOOK_PORT } from '../run/servers.ts';
 import type { Instance } from './instance.ts';
 
 export const WEBHOOK_SECRET = 'argocd-image-updater-secret';
 export const WEBHOOK_TLS_SECRET = 'argocd-image-updater-tls';
-const PORT = 8082;
 const REGISTRIES = ['docker', 'ghcr', 'quay', 'harbor', 'acr', 'aliyun-acr', 'cloudevents'];
 
 export function registryWebhooksServiceName({ name }: Pick<Instance, 'name'>): string {
@@ -17,7 +17,7 @@ export function registryWebhooks({ settings, env, secretEnv }: Instance) {
     valueFrom: { secretKeyRef: { name: WEBHOOK_SECRET, key: `webhook.${registry}-secret`, optional: true } },
   }));
   return {
-    port: PORT,
+    port: DEFAULT_WEBHOOK_PORT,
     env: variables.filter(({ name }) => !(name in env || name in secretEnv)),
     volume: { name: 'webhook-tls', secret: { secretName: WEBHOOK_TLS_SECRET, optional: true } },
     mount: { name: 'webhook-tls', mountPath: '/app/config/tls', readOnly: true },

@@ -58,6 +58,11 @@ const widenings: readonly Widening[] = [
   (before, after) =>
     before.flags.argocdNamespace !== after.flags.argocdNamespace &&
     `Applications use the AppProjects and Git credentials in ${after.flags.argocdNamespace}`,
+  gains('enable-webhook', 'a port is open to the webhooks of registries'),
+  ({ flags: before }, { flags: after }) =>
+    before.webhookRequireSecret !== 'false' &&
+    after.webhookRequireSecret === 'false' &&
+    "with --webhook-require-secret=false, anyone who reaches that port may have Applications' registries checked",
   gains('ignore-flux-lockdown', "the instance runs even with weaker tenancy flags than Flux's"),
   gains('insecure-kubeconfig-exec', "a kubeconfig in a Secret may run any program with Fairlead's rights"),
   gains('insecure-kubeconfig-tls', 'a kubeconfig in a Secret may skip the verification of its server'),

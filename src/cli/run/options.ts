@@ -1,5 +1,5 @@
 import type { SshAlgorithmFlags } from '../../clients/git/ssh-algorithms.ts';
-import type { ArgoFlags } from '../../controllers/argocd/index.ts';
+import type { ArgoFlags, WebhookFlags } from '../../controllers/argocd/index.ts';
 import type { KustomizeFlags } from '../../controllers/kustomize/index.ts';
 import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import type { ClusterFlags, GateFlags, ListenAddress, MirrorFlags } from '../flags.ts';
@@ -15,6 +15,7 @@ export interface RunFlags
     MirrorFlags,
     TenancyFlags,
     ArgoFlags,
+    WebhookFlags,
     KustomizeFlags {
   controllers: readonly ControllerName[];
   watchNamespaces?: string;
@@ -38,6 +39,9 @@ export interface RunFlags
   receiverAddr?: ListenAddress;
   /** False for the URL that most of Flux's controllers take in this flag. */
   eventsAddr?: ListenAddress | false;
+  enableWebhook?: boolean;
+  webhookPort?: Partial<ListenAddress>;
+  webhookTlsPath?: string;
   enableLeaderElection?: boolean;
   advertiseHost?: string;
   leaderElectionLeaseDuration: number;

@@ -74,10 +74,13 @@ export async function runControllers(flags: RunFlags): Promise<never> {
     // Outside a cluster, no other controller would find the default port.
     events:
       runs('notification') && (flags.eventsAddr || config.inCluster) ? await listen('events') : undefined,
+    webhook: flags.enableWebhook
+      ? await (await import('./webhook-listener.ts')).openWebhookListener(flags, config.inCluster, log)
+      : undefined,
   };
-  const { storage, receiver } = listeners;
+  const { storage, receiver, webhook } = listeners;
   const election = flags.enableLeaderElection
-    ? new LeaderElection(flags, env, { storage, receiver, events: listeners.events })
+    ? new LeaderElection(flags, env, { storage, receiver, webhook, events: listeners.events })
     : undefined;
   listeners.health.handler = healthHandler(() => (election?.isStandingBy ? undefined : manager.whyNotReady));
   listeners.metrics.handler = metrics.handler;
@@ -99,6 +102,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
       storageListener: storage,
       receiverListener: receiver,
       eventsListener: listeners.events,
+      webhookListener: webhook,
     };
     await manager.start(loopDefinitions(host), stopping);
     log.info({ server: config.server.origin, controllers: flags.controllers }, 'Started');

@@ -8,6 +8,7 @@ import type { Cache } from '../../runtime/caches.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import type { ArgoSettings } from './settings.ts';
 import type { UpdateResult } from './update-result.ts';
+import type { RepositoryFollowers } from './webhooks/followers.ts';
 
 export interface UpdateServices {
   settings: ArgoSettings;
@@ -15,6 +16,8 @@ export interface UpdateServices {
   writes: GitWriteQueue;
   batcher: PushBatcher;
   applications: Cache;
+  /** Only with `--enable-webhook`. */
+  followers?: RepositoryFollowers | undefined;
 }
 
 /** One run of one Application. */

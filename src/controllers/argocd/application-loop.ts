@@ -107,6 +107,7 @@ async function check(run: Omit<AppRun, 'app'>, requests: Record<string, string>)
     checkAnnotations({ kind: ApplicationReport.kind, metadata: { annotations: requests } });
     return updateConfigOf(object, claim);
   });
+  run.followers?.follow(ctx, config?.images ?? []);
   const running = applicationStatus.parse(object.status).summary?.images ?? [];
   if (!config) return result.problems.length > 0 ? result.followAsBefore(running) : undefined;
   result.problems.push(...(config.warnings ?? []));

@@ -1,3 +1,4 @@
+import type { RequestListener } from 'node:http';
 import { ApplicationReport } from '../../api/application-report.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
@@ -11,24 +12,32 @@ import { orphanedReportsLoop, ReportWriter } from './report-writer.ts';
 import { ReportStore } from './reports.ts';
 import { type ArgoFlags, argoSettings } from './settings.ts';
 import { watchedApplications } from './watched-applications.ts';
+import { serveWebhooks, type WebhookFlags } from './webhooks/index.ts';
 
 export type { ArgoFlags } from './settings.ts';
+export type { WebhookFlags } from './webhooks/index.ts';
 
 interface ArgoServices {
-  flags: ArgoFlags;
+  flags: ArgoFlags & WebhookFlags;
   env: Environment;
   mirrors: Mirrors;
   git: GitCache;
   writes: GitWriteQueue;
+  webhookListener?: { handler: RequestListener } | undefined;
 }
 
-export function loops({ flags, env, mirrors, git, writes }: ArgoServices): LoopDefinition[] {
+export function loops({ flags, env, mirrors, git, writes, webhookListener }: ArgoServices): LoopDefinition[] {
   const settings = argoSettings(flags, mirrors);
+  const followers = webhookListener && serveWebhooks(webhookListener, flags, settings, env.log);
   const reports = new ReportStore();
   const writer = new ReportWriter(env.caches.of(ApplicationReport));
   const applications = env.caches.of(watchedApplications);
   return [
-    applicationLoop({ settings, git, writes, batcher: new PushBatcher(), applications }, reports, writer),
+    applicationLoop(
+      { settings, followers, git, writes, batcher: new PushBatcher(), applications },
+      reports,
+      writer,
+    ),
     orphanedReportsLoop,
     imageUpdaters(settings, reports, env.settings),
   ];

@@ -23,7 +23,8 @@ export async function chooseFromRegistry(
   current: TagLookup['current'],
   run: AppRun,
 ): Promise<ChosenImage> {
-  const { since, ctx, settings } = run;
+  const { ctx, settings, followers } = run;
+  const since = Math.max(run.since, followers?.lastPushTo(followed.image) ?? 0);
   const { signal } = ctx;
   const { endpoint, image } = resolveEndpoint(settings.endpoints, followed.image);
   const signedBy = await readCosignKey(followed, run);

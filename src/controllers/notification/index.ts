@@ -1,12 +1,12 @@
 import type { RequestListener } from 'node:http';
 import type { Mirrors } from '../../base/mirrors.ts';
+import { WebhookServer } from '../../engine/webhooks/server.ts';
 import type { Environment } from '../../runtime/environment.ts';
 import type { LoopDefinition } from '../../runtime/loop.ts';
 import { alerts } from './alert/alert.ts';
 import { providers } from './providers/provider.ts';
 import { mirrorEndpoints } from './receiver/endpoints.ts';
-import { isInAnyStatus, receivers } from './receiver/receiver.ts';
-import { WebhookServer } from './receiver/server.ts';
+import { answerUnrouted, receivers } from './receiver/receiver.ts';
 
 type Listener = { handler?: RequestListener | undefined };
 
@@ -25,7 +25,7 @@ export function loops({
   receiverListener,
   eventsListener,
 }: NotificationServices): LoopDefinition[] {
-  const webhooks = new WebhookServer(env.log, (path) => isInAnyStatus(env, path));
+  const webhooks = new WebhookServer(env.log, (path) => answerUnrouted(env, path));
   if (receiverListener) receiverListener.handler = webhooks.handler;
   if (eventsListener) eventsListener.handler = onFirstEvent(env);
   // Only an installed instance has such slices. That has a leader, and with only Roles it may not list them.

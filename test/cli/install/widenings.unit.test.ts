@@ -10,6 +10,8 @@ const role = (name: string) => `--service-account-annotation=eks.amazonaws.com/r
 /** The first run, the second, and what the warning says. */
 const widenings: ReadonlyArray<[string, string, string]> = [
   ['', '-- --insecure-kubeconfig-exec', 'run any program'],
+  ['', '-- --enable-webhook', 'a port is open'],
+  ['-- --enable-webhook', '-- --webhook-require-secret=false', 'anyone who reaches'],
   ['', '-- --insecure-kubeconfig-tls', 'skip the verification'],
   ['', '-- --sops-age-secret=keys', 'may decrypt'],
   ['-- --sops-age-secret=keys', '-- --sops-age-secret=others', 'may decrypt'],
@@ -61,7 +63,7 @@ test('someone has decided for each flag and gate of run whether it widens rights
   const tenancy =
     /^(?:multi-tenant|no-.*|default-service-account|(?:admin|application|watch|watch-all)-namespaces|watch-label-selector|controllers|tenant-addresses|mirror|storage-open|argocd-(?:namespace|allow-credentials)|ignore-flux-lockdown)$/;
   const givingNothing =
-    /^(?:kubeconfig|context|.*-addr|advertise-host|storage-(?:path|key-file)|.*leader-election.*|graceful-.*|concurrent|.*-(?:retry-delay|interval|max-size)|log-level|git-commit-.*|registries-conf-path|override-manager|custom-apply-stage-kinds|AdditiveCELDependencyCheck|CancelHealthCheckOnNewRevision|DefaultToRetryOnFailure|Disable(?:ChartDigestTracking|FailFastBehavior)|GitAllBranchReferences|MigrateAPIVersion|StrictPostBuildSubstitutions|UseHelm3Defaults)$/;
+    /^(?:kubeconfig|context|.*-addr|advertise-host|storage-(?:path|key-file)|.*leader-election.*|graceful-.*|concurrent|.*-(?:retry-delay|interval|max-size)|log-level|git-commit-.*|registries-conf-path|webhook-(?:port|tls-path|ratelimit-allowed)|override-manager|custom-apply-stage-kinds|AdditiveCELDependencyCheck|CancelHealthCheckOnNewRevision|DefaultToRetryOnFailure|Disable(?:ChartDigestTracking|FailFastBehavior)|GitAllBranchReferences|MigrateAPIVersion|StrictPostBuildSubstitutions|UseHelm3Defaults)$/;
   const flags = runCommand.options.flatMap((option) => (option.hidden ? [] : option.name()));
   const tried = widenings
     .flat()

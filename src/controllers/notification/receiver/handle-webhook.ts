@@ -1,10 +1,10 @@
 import { asFailure, Failure, orFailure, unlessThrows } from '../../../base/failure.ts';
 import { pluralize } from '../../../base/text.ts';
+import type { WebhookRequest, WebhookResponse } from '../../../engine/webhooks/server.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import { recordWarning } from '../warnings.ts';
 import type { Authenticator } from './oidc.ts';
-import type { WebhookRequest, WebhookSender } from './senders.ts';
-import type { WebhookResponse } from './server.ts';
+import type { WebhookSender } from './senders.ts';
 import { type ReceiverTarget, triggerTarget } from './targets.ts';
 
 export interface WebhookSettings {

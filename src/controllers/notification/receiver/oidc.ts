@@ -9,8 +9,8 @@ import type { Mirrors } from '../../../base/mirrors.ts';
 import { httpRequestOk } from '../../../clients/http/client.ts';
 import { parseJsonBody } from '../../../clients/http/response.ts';
 import { compileCel } from '../../../dialects/cel.ts';
+import type { WebhookRequest } from '../../../engine/webhooks/server.ts';
 import type { SecretData } from '../../../runtime/context.ts';
-import type { WebhookRequest } from './senders.ts';
 
 type OidcProvider = NonNullable<Receiver['spec']['oidcProviders']>[number];
 

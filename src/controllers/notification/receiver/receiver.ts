@@ -2,6 +2,7 @@ import { Receiver } from '../../../api/receiver.ts';
 import { asFailure, Failure } from '../../../base/failure.ts';
 import { textAt } from '../../../base/json.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
+import type { WebhookResponse, WebhookServer } from '../../../engine/webhooks/server.ts';
 import type { RunContext, SecretData } from '../../../runtime/context.ts';
 import type { Environment } from '../../../runtime/environment.ts';
 import type { LoopDefinition } from '../../../runtime/loop.ts';
@@ -15,9 +16,16 @@ import { handleWebhook } from './handle-webhook.ts';
 import { googleAuthenticator, oidcAuthenticator } from './oidc.ts';
 import { isPathTaken, pathOf } from './path.ts';
 import { senders } from './senders.ts';
-import { UNAVAILABLE, type WebhookServer } from './server.ts';
 import { checkTarget, receiverTargets } from './targets.ts';
 
+const NOT_FOUND: WebhookResponse = { status: 404, text: 'no Receiver has this path' };
+
+const UNAVAILABLE: WebhookResponse = {
+  status: 503,
+  text: 'the Receiver is suspended, is not ready, or has just changed',
+};
+
+/** Paths are derived from Receivers' tokens, never from a status, which could be forged. */
 export function receivers(env: Environment, server: WebhookServer, mirrors: Mirrors): LoopDefinition {
   /** A suspended Receiver isn't reconciled, so it can't unregister its handler. Each request checks instead. */
   const isCurrent = ({ metadata }: Receiver) =>
@@ -76,11 +84,12 @@ export function receivers(env: Environment, server: WebhookServer, mirrors: Mirr
 }
 
 /** A status can be forged, so this decides only between 503 and 404. */
-export function isInAnyStatus(env: Environment, path: string): boolean {
-  return env.caches
+export function answerUnrouted(env: Environment, path: string): WebhookResponse {
+  const isKnown = env.caches
     .of(Receiver)
     .list()
     .some((object) => textAt(object, 'status', 'webhookPath') === path);
+  return isKnown ? UNAVAILABLE : NOT_FOUND;
 }
 
 /** Empty for generic-oidc, the one type that has no Secret. */

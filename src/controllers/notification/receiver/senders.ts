@@ -1,19 +1,17 @@
-import { createHmac } from 'node:crypto';
-import type { IncomingHttpHeaders } from 'node:http';
 import { z } from 'zod';
 import type { Receiver } from '../../../api/receiver.ts';
-import { constantTimeEqual } from '../../../base/digest.ts';
 import { unlessThrows } from '../../../base/failure.ts';
-
-export interface WebhookRequest {
-  headers: IncomingHttpHeaders;
-  body: Buffer;
-}
+import {
+  type AuthenticityCheck,
+  hmacInHeader,
+  isHmac,
+  tokenInHeader,
+} from '../../../engine/webhooks/authenticity.ts';
 
 /** One kind of service that calls webhooks. */
 export interface WebhookSender {
   /** Absent if the service can't sign requests. The secret path is then the only authentication. */
-  isAuthentic?(request: WebhookRequest, token: Buffer): boolean;
+  isAuthentic?: AuthenticityCheck;
   /** The header that `spec.events` is compared with. */
   eventHeader?: string;
   /** The JSON that the body must be. Without it, the body is read only for filters. */
@@ -66,21 +64,3 @@ export const senders: Record<Receiver['spec']['type'], WebhookSender> = {
   acr: { payload: anyObject },
   cdevents: { eventHeader: 'ce-type', payload: cdEvent },
 };
-
-/** The first of these headers that is present must be `<algorithm>=<hex HMAC of the body>`. */
-function hmacInHeader(...names: readonly string[]): WebhookSender['isAuthentic'] {
-  return ({ headers, body }, token) => {
-    const signature = names.map((name) => headers[name]).find(Boolean);
-    const [, algorithm, hex] = /^(sha1|sha256|sha512)=([\da-fA-F]+)$/.exec(String(signature)) ?? [];
-    return algorithm !== undefined && hex !== undefined && isHmac(hex, algorithm, token, body);
-  };
-}
-
-function isHmac(hex: string, algorithm: string, token: Buffer, body: Buffer): boolean {
-  return constantTimeEqual(hex.toLowerCase(), createHmac(algorithm, token).update(body).digest('hex'));
-}
-
-/** The token is trimmed: one made with `echo` ends in a newline, which a header can't contain. */
-function tokenInHeader(name: string): WebhookSender['isAuthentic'] {
-  return ({ headers }, token) => constantTimeEqual(String(headers[name] ?? ''), token.toString().trim());
-}

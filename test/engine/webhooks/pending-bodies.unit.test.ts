@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { PendingBodies } from '../../../src/controllers/notification/receiver/pending-bodies.ts';
+import { PendingBodies } from '../../../src/engine/webhooks/pending-bodies.ts';
 
 function bodies() {
   const [pending, evicted] = [new PendingBodies(100), [] as string[]];

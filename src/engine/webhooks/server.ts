@@ -1,10 +1,9 @@
-import type { IncomingMessage, RequestListener } from 'node:http';
-import { getOrInsert } from '../../../base/collections.ts';
-import { abortable, Semaphore } from '../../../base/concurrency.ts';
-import { describeError } from '../../../base/failure.ts';
-import type { Logger } from '../../../base/log.ts';
+import type { IncomingHttpHeaders, IncomingMessage, RequestListener } from 'node:http';
+import { getOrInsert } from '../../base/collections.ts';
+import { abortable, Semaphore } from '../../base/concurrency.ts';
+import { describeError } from '../../base/failure.ts';
+import type { Logger } from '../../base/log.ts';
 import { PendingBodies, type PendingBody } from './pending-bodies.ts';
-import type { WebhookRequest } from './senders.ts';
 
 const MAX_BODY_BYTES = 3 * 1024 * 1024;
 const BODY_TIMEOUT_MS = 30_000;
@@ -12,17 +11,19 @@ const MAX_PENDING_BYTES = 48 * 1024 * 1024;
 /** Per path, so that a flood on one path doesn't block another. Only a request whose body is complete counts. */
 const MAX_CONCURRENT_WEBHOOKS = 8;
 
+export interface WebhookRequest {
+  method: string | undefined;
+  query: URLSearchParams;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
 export interface WebhookResponse {
   status: number;
   text: string;
 }
 
-const NOT_FOUND: WebhookResponse = { status: 404, text: 'no Receiver has this path' };
-
-export const UNAVAILABLE: WebhookResponse = {
-  status: 503,
-  text: 'the Receiver is suspended, is not ready, or has just changed',
-};
+const NOT_FOUND: WebhookResponse = { status: 404, text: 'not found' };
 
 const BODY_TIMED_OUT: WebhookResponse = {
   status: 408,
@@ -42,18 +43,18 @@ interface Route {
 
 export type WebhookHandler = (request: WebhookRequest) => Promise<WebhookResponse>;
 
-/** Routes webhooks. Paths are derived from Receivers' tokens, never from a status, which could be forged. */
+/** Routes webhooks by their path, and bounds the memory and time that they take. */
 export class WebhookServer {
   /** Flux joins token, name and namespace with no separator, so two Receivers can share a path. */
   readonly #routes = new Map<string, Route>();
   readonly #pending = new PendingBodies(MAX_PENDING_BYTES);
   readonly #log: Logger;
-  readonly #isKnown: (path: string) => boolean;
+  readonly #unrouted: (path: string) => WebhookResponse;
 
-  /** `isKnown` tells whether a path with no handler belongs to a Receiver all the same. */
-  constructor(log: Logger, isKnown: (path: string) => boolean = () => false) {
+  /** `unrouted` answers for a path with no handler. */
+  constructor(log: Logger, unrouted: (path: string) => WebhookResponse = () => NOT_FOUND) {
     this.#log = log;
-    this.#isKnown = isKnown;
+    this.#unrouted = unrouted;
   }
 
   /** Returns a function that unregisters the handler. */
@@ -90,9 +91,10 @@ export class WebhookServer {
   };
 
   async #reply(request: IncomingMessage, refusal: AbortController): Promise<WebhookResponse> {
-    const path = request.url?.split('?')[0] ?? '';
+    const { method, headers, url = '' } = request;
+    const [path = ''] = url.split('?');
     const route = this.#routes.get(path);
-    if (!route) return this.#isKnown(path) ? UNAVAILABLE : NOT_FOUND;
+    if (!route) return this.#unrouted(path);
     const { signal } = refusal;
     const pending = this.#pending.add(route.namespace, () => refusal.abort(EVICTED));
     try {
@@ -100,10 +102,11 @@ export class WebhookServer {
       if (!body) return { status: 413, text: 'the body is larger than 3 MiB' };
       return await route.handlers.run(async () => {
         pending.release();
+        const query = new URLSearchParams(url.slice(path.length));
         const replies = await Promise.all(
-          [...route.hooks].map((hook) => hook({ headers: request.headers, body })),
+          [...route.hooks].map((hook) => hook({ method, query, headers, body })),
         );
-        return replies.sort((a, b) => a.status - b.status)[0] ?? NOT_FOUND;
+        return replies.sort((a, b) => a.status - b.status)[0] ?? this.#unrouted(path);
       }, signal);
     } finally {
       pending.release();

@@ -1,4 +1,4 @@
-import { getOrInsert } from '../../../base/collections.ts';
+import { getOrInsert } from '../../base/collections.ts';
 
 /** The share of one request, from its first byte until its handler starts. */
 export interface PendingBody {
