@@ -52,6 +52,14 @@ export function repositorySecretsFor(
   return { settings: fitting[0], credentials };
 }
 
+export function isUsableBy(project: string, data: SecretData): boolean {
+  return [project, ''].includes(scopeOf(data));
+}
+
+function scopeOf(data: SecretData): string {
+  return data.project?.toString().trim() ?? '';
+}
+
 /** 0 if the Secret doesn't apply. Best: the project's own, then unscoped, then the longest template. */
 function matchScore(secret: KubeObject, url: string, project: string): number {
   const data = dataOf(secret);
@@ -59,9 +67,8 @@ function matchScore(secret: KubeObject, url: string, project: string): number {
   // A registry of charts is written with or without the scheme.
   const normalized = (text: string) => normalizeRepoUrl(text).replace(/^oci:\/\//, '');
   const [own, wanted] = [normalized(data.url?.toString() ?? ''), normalized(url)];
-  const scope = data.project?.toString().trim();
-  if (!own || (scope && scope !== project)) return 0;
+  if (!own || !isUsableBy(project, data)) return 0;
   // Compares whole path segments, or a host prefix would also match a longer host.
   if (isTemplate) return `${wanted}/`.startsWith(`${own}/`) ? own.length : 0;
-  return own === wanted ? 1e6 + Number(Boolean(scope)) : 0;
+  return own === wanted ? 1e6 + Number(Boolean(scopeOf(data))) : 0;
 }

@@ -4,7 +4,7 @@ import { Failure, unlessRejected } from '../../base/failure.ts';
 import { type KubeObject, refTo } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
 import { projectAllowsRepository } from '../../dialects/argo-repositories.ts';
-import type { RepositoryAccess } from '../../engine/render/argocd/packaged-sources.ts';
+import { type RepositoryAccess, withScheme } from '../../engine/render/argocd/packaged-sources.ts';
 import { SharedReads } from '../../engine/render/argocd/shared-reads.ts';
 import { sanitizedUrl } from '../../engine/render/helm/charts/repository.ts';
 import type { SecretData } from '../../runtime/context.ts';
@@ -12,6 +12,7 @@ import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
 import { projectAccepts, projectView, remoteWith, TLS_CERTIFICATES } from './git-credentials.ts';
 import {
+  isUsableBy,
   listRepositorySecrets,
   projectLendsCredentials,
   repositorySecretsFor,
@@ -60,27 +61,24 @@ export class SourceAccess {
       );
     }
     const secret = { data: credentials ?? {}, namespace: settings.namespace };
-    // With credentials, a Secret in Argo CD's namespace names this address.
-    return remoteWith(secret, url, credentials ? settings : ctx.self, this.#run, (name) =>
-      this.#configMap(name),
-    );
+    return remoteWith(secret, url, ctx.self, this.#run, (name) => this.#configMap(name));
   }
 
   /** For a Helm repository or a registry. */
   async repository(url: string): Promise<RepositoryAccess> {
-    const { settings, ctx } = this.#run;
+    const { ctx } = this.#run;
     const { settings: options, credentials } = await this.#secretsFor(url, [
       url,
       url.replace(/^oci:\/\//, ''),
     ]);
     const trusted = await this.#configMap(TLS_CERTIFICATES);
-    const address = url.includes('://') ? url : `oci://${url}`;
+    const address = withScheme(url);
     const host = URL.canParse(address) ? new URL(address).hostname : '';
     const { username, password, tlsClientCertData, tlsClientCertKey } = credentials ?? {};
     const isOn = (data: SecretData | undefined) =>
       /^(?:1|t|true)$/i.test(data?.insecureOCIForceHttp?.toString().trim() ?? '');
     return {
-      guard: ctx.addressGuard(credentials ? settings : ctx.self),
+      guard: ctx.addressGuard(),
       login: present({ username, password }),
       certificates: present({
         'ca.crt': trusted && dataOf(trusted)[host],
@@ -92,16 +90,33 @@ export class SourceAccess {
     };
   }
 
+  /** That of the repository Secret with this `name`, which is how a chart's dependency may name it. */
+  async urlOfRepository(name: string): Promise<string | undefined> {
+    const project = await this.#acceptingProject();
+    const [url] = (project ? await this.#secrets() : [])
+      .map((secret) => dataOf(secret))
+      .filter((data) => data.name?.toString().trim() === name && isUsableBy(this.#run.app.project, data))
+      .map((data) => data.url?.toString().trim() ?? '')
+      .filter((one) => project && projectLendsCredentials(project, one));
+    return url && withScheme(url);
+  }
+
   /** None, unless the project is known to list one of the `spellings`. */
   async #secretsFor(url: string, spellings: readonly string[]) {
-    const { app, settings, ctx } = this.#run;
+    const project = await this.#acceptingProject();
+    const isLent = project && spellings.some((spelling) => projectLendsCredentials(project, spelling));
+    return repositorySecretsFor(url, isLent ? await this.#secrets() : [], this.#run);
+  }
+
+  #secrets(): Promise<KubeObject[]> {
+    const { settings, ctx } = this.#run;
+    return this.#shared('Secrets', () => listRepositorySecrets(ctx.kube, settings.namespace));
+  }
+
+  async #acceptingProject(): Promise<AppProjectSpec | undefined> {
+    const { app, settings } = this.#run;
     const project = await this.#readProject();
-    const isLent =
-      project &&
-      projectAccepts(project, app, settings.namespace) &&
-      spellings.some((spelling) => projectLendsCredentials(project, spelling));
-    const list = () => listRepositorySecrets(ctx.kube, settings.namespace);
-    return repositorySecretsFor(url, isLent ? await this.#shared('Secrets', list) : [], this.#run);
+    return project && projectAccepts(project, app, settings.namespace) ? project : undefined;
   }
 
   #readProject(): Promise<AppProjectSpec | undefined> {

@@ -98,6 +98,7 @@ class SourceSession {
       mirrors: settings.mirrors,
       guard: ctx.addressGuard(),
       chartRepositoryAt: (url) => this.#chartRepository(url),
+      urlOfAlias: (name) => this.#access.urlOfRepository(name),
       remotes: ctx.tenancy.remoteBases ? this.#remotes() : undefined,
       capabilities: async () =>
         deploysHere(app) ? unlessRejected(capabilities(), () => !signal.aborted) : undefined,

@@ -33,6 +33,8 @@ export class GitSources {
   readonly #git: GitCache;
   readonly #commits: RemoteCommits;
   readonly #refs = new SharedReads<Refs>({ ttlMs: 60_000, maxSize: 100_000, sizeOf: (refs) => refs.size });
+  /** Only so that a fetch that fails is not tried in turn by every Application that waits for it. */
+  readonly #fetches = new SharedReads<unknown>({ ttlMs: 60_000, maxSize: 1024 });
 
   constructor(git: GitCache) {
     this.#git = git;
@@ -46,10 +48,13 @@ export class GitSources {
     return { tree, id: `git ${wanted.commit}`, revision: wanted.commit };
   }
 
-  #open(remote: GitRemote, wanted: ResolvedRef, access: GitAccess): Promise<RemoteCommit> {
-    return this.#commits.open(remote, wanted, access.signal, async ({ url, commit }) =>
-      this.#open(await access.remoteFor(submoduleRemote(remote, url).url), { commit }, access),
-    );
+  async #open(remote: GitRemote, wanted: ResolvedRef, access: GitAccess): Promise<RemoteCommit> {
+    const open = () =>
+      this.#commits.open(remote, wanted, access.signal, async ({ url, commit }) =>
+        this.#open(await access.remoteFor(submoduleRemote(remote, url).url), { commit }, access),
+      );
+    await this.#fetches.get(`${remoteKey(remote)} ${wanted.commit}`, access, async () => void (await open()));
+    return open();
   }
 
   async #resolve(remote: GitRemote, revision: GitRevision, access: GitAccess): Promise<ResolvedRef> {
@@ -92,7 +97,7 @@ function refPatternsFor(target: string, tagPrefix: string | undefined): string[]
 }
 
 /** What Argo CD takes `target` for. */
-export function chooseRef(refs: Refs, target: string, tagPrefix = ''): ResolvedRef | undefined {
+function chooseRef(refs: Refs, target: string, tagPrefix = ''): ResolvedRef | undefined {
   const prefix = `refs/tags/${tagPrefix}`;
   const range = isConstraint(target) ? parseRange(target) : undefined;
   const [highest] = [...refs.keys()]

@@ -27,7 +27,8 @@ export interface TemplateInput {
 /** The chart in `folder`, with the dependencies that its charts folder lacks. */
 export async function chartAt(tree: FileTree, folder: string, target: RenderTarget): Promise<Chart> {
   const spec = { chart: folder, version: '*', valuesFiles: [], ignoreMissingValuesFiles: false };
-  const plan = await planChartFromTree(boundedTree(tree), spec, target.chartRepositoryAt, target.signal);
+  const { chartRepositoryAt, signal, urlOfAlias } = target;
+  const plan = await planChartFromTree(boundedTree(tree), spec, chartRepositoryAt, signal, urlOfAlias);
   return (await plan.build()).chart;
 }
 
@@ -52,7 +53,8 @@ export async function planTemplate(input: TemplateInput, target: RenderTarget) {
     ...(skipSchemaValidation ? ['--skip-schema-validation'] : []),
   ];
   const { signal, app } = target;
-  const command = { operands: [releaseName], namespace: namespace || 'default', flags };
+  // With no namespace, Helm takes that of Argo CD's Pod.
+  const command = { operands: [releaseName], namespace: namespace || target.argoNamespace, flags };
   const template = (given: Chart) =>
     helmTemplateText({ ...command, signal, tenant: app.namespace }, { chart: given, values: {}, files });
   return {

@@ -49,6 +49,10 @@ const trees = new SharedReads<MemoryTree>({
 });
 
 /** Argo CD names a registry of charts with no scheme. */
+export function withScheme(url: string): string {
+  return url.includes('://') ? url : `oci://${url}`;
+}
+
 export function chartRepositoryAt(
   url: string,
   access: RepositoryAccess,
@@ -56,7 +60,7 @@ export function chartRepositoryAt(
 ): ChartRepository {
   const spec = {
     ...specOf(access),
-    url: url.includes('://') ? url : `oci://${url}`,
+    url: withScheme(url),
     timeout: `${TIMEOUT_MS}ms`,
   };
   const key = fingerprint([spec.url, access]);

@@ -1,6 +1,8 @@
 /** What Argo CD would deploy from one source of an Application. */
+import { availableParallelism } from 'node:os';
 import { LRUCache } from 'lru-cache';
-import { KeyedMutex } from '../../../base/concurrency.ts';
+import { getOrInsert } from '../../../base/collections.ts';
+import { KeyedMutex, Semaphore } from '../../../base/concurrency.ts';
 import { asFailure } from '../../../base/failure.ts';
 import { isRecord } from '../../../base/json.ts';
 import type { KubeObject } from '../../../base/objects.ts';
@@ -42,6 +44,10 @@ const summaries = new LRUCache<string, { images: string[]; strings: Buffer }>({
 });
 const rendering = new KeyedMutex();
 
+/** A plan holds its whole chart in memory, so a project has only a few at once. Others don't wait for it. */
+const PLANS_AT_ONCE = Math.max(availableParallelism(), 4);
+const planning = new LRUCache<string, Semaphore>({ max: 1024 });
+
 /** Throws a Failure if the source can't be rendered as Argo CD would. A hook may have no name. */
 export function renderSource(
   target: RenderTarget,
@@ -77,7 +83,13 @@ async function withPlan<T>(
   if (deploysNothing(source)) return task({ key: 'nothing', run: async () => [] });
   try {
     const resolved = await resolveSource(target, source, read);
-    return await task(await withSubmodules(() => planners[resolved.type](target, resolved, read)));
+    const plan = () => withSubmodules(() => planners[resolved.type](target, resolved, read));
+    const turns = getOrInsert<string, Semaphore>(
+      planning,
+      target.app.project,
+      () => new Semaphore(PLANS_AT_ONCE),
+    );
+    return await turns.run(async () => task(await plan()), target.signal);
   } catch (error) {
     throw target.signal.aborted || error instanceof DamagedClone ? error : asFailure(error, 'BuildFailed');
   }

@@ -3,7 +3,7 @@ import { Failure } from '../../../base/failure.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import type { ArgoApp, ArgoSource } from '../../argocd/application.ts';
 import type { Capabilities } from '../helm/capabilities.ts';
-import type { RepositoryResolver } from '../helm/charts/build.ts';
+import type { AliasResolver, RepositoryResolver } from '../helm/charts/build.ts';
 import type { RemoteFetcher } from '../kustomize/remote-address.ts';
 
 /** The Application that a source is rendered for, and how the render gets what lies outside its sources. */
@@ -15,6 +15,7 @@ export interface RenderTarget {
   guard: AddressGuard;
   /** For a chart's dependencies, and a kustomization's `helmCharts`. */
   chartRepositoryAt: RepositoryResolver;
+  urlOfAlias?: AliasResolver;
   /** For remote bases and value files. Undefined if they are turned off. */
   remotes: RemoteFetcher | undefined;
   /** Those of the destination cluster. Without them, Helm's defaults apply. */

@@ -2,17 +2,25 @@ import { Failure } from '../../../base/failure.ts';
 import { limits } from '../kustomize/limits.ts';
 import { type RemoteTree, UnfetchedSubmodule } from '../kustomize/remote-address.ts';
 
-const MAX_LOOKUPS = 200_000;
+/** In all paths that are looked up, since a lookup takes time for each name. */
+const MAX_NAMES = 250_000;
+const MAX_DEPTH = 32;
 
 /** A few symlinks to folders can make a tree of any size, so whatever walks one takes this view. */
 export function boundedTree(tree: RemoteTree): RemoteTree {
-  let lookups = 0;
+  let names = 0;
   return {
     realPath: tree.realPath?.bind(tree),
     read: (path) => tree.read(path),
     entry(path) {
-      if (++lookups <= MAX_LOOKUPS) return tree.entry(path);
-      throw new Failure('LimitExceeded', `the render looks at more than ${MAX_LOOKUPS} paths`, {
+      const depth = path.split('/').length;
+      names += depth;
+      if (depth <= MAX_DEPTH && names <= MAX_NAMES) return tree.entry(path);
+      const problem =
+        depth > MAX_DEPTH
+          ? `a path of more than ${MAX_DEPTH} names`
+          : `paths of more than ${MAX_NAMES} names in all`;
+      throw new Failure('LimitExceeded', `the render looks at ${problem}`, {
         fix: 'Look for a symlink that leads back to its own folder',
       });
     },

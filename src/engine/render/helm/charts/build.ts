@@ -68,6 +68,9 @@ export interface ChartPlan {
 /** Where the dependencies at a URL come from. */
 export type RepositoryResolver = (url: string) => Promise<ChartRepository>;
 
+/** The URL of the repository that a dependency calls `@name` or `alias:name`. */
+export type AliasResolver = (name: string) => Promise<string | undefined>;
+
 export async function planChartFromRepository(
   repository: ChartRepository,
   spec: ChartSpec,
@@ -92,8 +95,9 @@ export async function planChartFromTree(
   spec: ChartSpec,
   repositoryAt: RepositoryResolver,
   signal: AbortSignal,
+  urlOfAlias?: AliasResolver,
 ): Promise<ChartPlan> {
-  const inputs = { tree, repositoryAt, reader: new ChartReader(signal) };
+  const inputs = { tree, repositoryAt, urlOfAlias, reader: new ChartReader(signal) };
   const local = await planLocalChart(clampPath(spec.chart), 0, inputs);
   const read = async (path: string) => (tree.entry(path)?.type === 'file' ? tree.read(path) : undefined);
   const valuesFiles = await failingLater(() => readValuesFiles(spec, read));
@@ -170,6 +174,7 @@ interface LocalChart extends Pick<BuiltChart, 'archive' | 'addedDependencies'> {
 interface ChartInputs {
   tree: FileTree;
   repositoryAt: RepositoryResolver;
+  urlOfAlias: AliasResolver | undefined;
   reader: ChartReader;
 }
 
@@ -203,7 +208,9 @@ async function planLocalChart(path: string, depth: number, inputs: ChartInputs):
 
 /** Returns a function that gets the dependency's chart. */
 async function planDependency(dependency: ChartDependency, from: string, depth: number, inputs: ChartInputs) {
-  const { name, version, repository } = dependency;
+  const { name, version } = dependency;
+  const [, alias] = /^(?:@|alias:)(.+)$/.exec(dependency.repository) ?? [];
+  const repository = (alias && (await inputs.urlOfAlias?.(alias))) || dependency.repository;
   if (/^(?:https?|oci):\/\//.test(repository)) {
     return async () => {
       const remote = await (await inputs.repositoryAt(repository)).find(name, version);
@@ -213,6 +220,7 @@ async function planDependency(dependency: ChartDependency, from: string, depth: 
   if (repository && !repository.startsWith('file://')) {
     // An alias, such as @stable, means something only in one user's own list of repositories.
     throw new Failure('DependencyBuildError', `the repository ${JSON.stringify(repository)} is not a URL`, {
+      code: alias ? 'NotRenderable' : undefined,
       fix: 'Write its URL in Chart.yaml, starting with https://, oci:// or file://',
     });
   }
