@@ -1,11 +1,12 @@
 import { onTestFinished } from 'vitest';
 import { type ApplicationOptions, application, argoCrds } from '../../lab/argocd.ts';
 import { StandInRegistry } from '../../lab/stand-in-registry.ts';
+import { describeFault, faultsOf } from '../../src/api/application-report.ts';
 import type { KubeObject } from '../../src/base/objects.ts';
 import { reportOf, untilReport } from '../cli/applications/support.ts';
 import { users } from '../cli/support.ts';
 import { ARGO, argoTest, imageUpdater, inArgo, ownCrds, reasonsOf } from '../controllers/argocd/support.ts';
-import { type Cluster, expect, type Git, manifest, secret } from '../support/index.ts';
+import { type Cluster, conditionIn, expect, type Git, manifest, ref, secret } from '../support/index.ts';
 
 const test = argoTest(async () => [...argoCrds, ...(await ownCrds('imageupdaters'))]);
 
@@ -54,9 +55,14 @@ async function argoWith(cluster: Cluster, git: Git, url = git.url, projectSpec =
 }
 
 async function refusalOf(cluster: Cluster, app: KubeObject, why: string) {
-  const { message, metadata } = await cluster.untilEvent(app, new RegExp(`AccessDenied: .*${why}`));
-  const grant = metadata.annotations?.['fairlead.dev/grant'];
-  return { message, grant: grant && JSON.parse(grant) };
+  const { message } = await cluster.untilEvent(app, new RegExp(`AccessDenied: .*${why}`));
+  const faultIn = ({ status }: KubeObject) =>
+    faultsOf(status ?? {}).find((one) => describeFault(one) === message);
+  const report = await cluster.until(
+    ref('ApplicationReport', app.metadata.name, app.metadata.namespace),
+    (live) => faultIn(live) !== undefined,
+  );
+  return { message, grant: faultIn(report)?.grant };
 }
 
 test("Argo CD's credentials write only the files and the branch that a Grant on the project gives", async ({
@@ -96,7 +102,7 @@ test("Argo CD's credentials write only the files and the branch that a Grant on 
   ]);
 
   await cluster.apply(grant);
-  await cluster.untilEvent(release, 'RefusalEnded');
+  await cluster.untilEvent(release, 'ImagesWritten');
   expect(await git.read('teams/a/values.yaml', 'release')).toContain('1.1.0');
   expect(await git.read('teams/b/values.yaml')).toBe(VALUES);
 });
@@ -179,9 +185,8 @@ test("an ImageUpdater's pull request asks only for its own branch, in the ImageU
     writing(['teams/a/values.yaml'], { branches: [expect.stringMatching(/^image-updater-\w{16}$/)] }),
   ]);
   await cluster.untilFailed(updater, 'AccessDenied');
-  expect((await cluster.get(updater)).status).toMatchObject({
-    conditions: expect.arrayContaining([expect.objectContaining({ message: JSON.stringify(grant) })]),
-  });
+  const suggested = conditionIn(await cluster.get(updater), 'GrantSuggested');
+  expect(JSON.parse(suggested?.message ?? '')).toEqual(grant);
   expect(await git.branches()).toEqual(['main']);
 });
 

@@ -275,6 +275,8 @@ test('a developer reads nothing that no Grant shares, and loses the rest with th
   );
   await expect(asDev.get(ref('TenantReport', 'fairlead', rival))).rejects.toThrow('forbidden');
   await expect(asDev.patch(ref('TenantReport', 'fairlead', home), { spec: {} })).rejects.toThrow('forbidden');
+  expect(await asDev.list({ kind: 'ApplicationReport', namespace: home })).toEqual([]);
+  await expect(asDev.patch(ref('ApplicationReport', 'shop', home), {})).rejects.toThrow('forbidden');
   asDev.close();
 
   const ui = await uiFor(kubeconfig);

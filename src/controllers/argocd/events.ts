@@ -1,22 +1,8 @@
 /** An Application's events say what has changed in its report. */
-import {
-  describeFault,
-  type Fault,
-  faultsOf,
-  RECOVERED,
-  type ReportStatus,
-} from '../../api/application-report.ts';
+import { describeFault, faultsOf, RECOVERED, type ReportStatus } from '../../api/application-report.ts';
 import { conditionOf } from '../../api/conditions.ts';
-import { fingerprint } from '../../base/digest.ts';
 import { shortList } from '../../base/text.ts';
-import {
-  REFUSAL_ENDED,
-  REFUSAL_FIX,
-  REFUSAL_GRANT,
-  REFUSAL_ID,
-} from '../../runtime/access/refusal-events.ts';
 import type { RunContext } from '../../runtime/context.ts';
-import { REPEAT_WARNING_MS } from '../../runtime/events.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { describeChange, type UpdateResult } from './update-result.ts';
 
@@ -44,10 +30,8 @@ export function emitEvents(
   const known = new Set(faultsOf(previous ?? {}).map(describeFault));
   for (const fault of faultsOf(status)) {
     const message = describeFault(fault);
-    if (fault.reason === 'AccessDenied') emitRefusal({ ...fault, message }, ctx);
-    else ctx.event('Warning', fault.reason, message, {}, { repeat: known.has(message) });
+    ctx.event('Warning', fault.reason, message, {}, { repeat: known.has(message) });
   }
-  endRefusals(ctx, new Set(faultsOf(status).map(describeFault)));
 
   const state = ctx.memory(recovery);
   const ready = conditionOf(status, 'Ready');
@@ -59,30 +43,4 @@ export function emitEvents(
 
 function skippedIn(status: ReportStatus | undefined): string[] {
   return (status?.images ?? []).flatMap(({ phase, image }) => (phase === 'Skipped' ? image : []));
-}
-
-const sentEvents = defineMemory(() => ({ refusals: new Map<string, number>() }));
-
-/** `trace` and `access` read the refusal from its event, so it is sent again before Kubernetes deletes that. */
-function emitRefusal({ reason, message, fix, grant }: Omit<Fault, 'step'>, ctx: RunContext): void {
-  const { refusals } = ctx.memory(sentEvents);
-  if (performance.now() - (refusals.get(message) ?? -Infinity) < REPEAT_WARNING_MS) return;
-  refusals.set(message, performance.now());
-  ctx.event('Warning', reason, message, {
-    [REFUSAL_ID]: fingerprint(message),
-    ...(fix && { [REFUSAL_FIX]: fix }),
-    ...(grant && { [REFUSAL_GRANT]: JSON.stringify(grant) }),
-  });
-}
-
-/** Reports the end of each refusal whose message isn't in `current`. */
-function endRefusals(ctx: RunContext, current: ReadonlySet<string>): void {
-  const { refusals } = ctx.memory(sentEvents);
-  for (const message of refusals.keys()) {
-    if (current.has(message)) continue;
-    refusals.delete(message);
-    ctx.event('Normal', REFUSAL_ENDED, 'An earlier refusal no longer applies', {
-      [REFUSAL_ID]: fingerprint(message),
-    });
-  }
 }
