@@ -42,6 +42,9 @@ export const GENERATE_PATHS = 'argocd.argoproj.io/manifest-generate-paths';
 export const TRACKING_ANNOTATION = 'argocd.argoproj.io/tracking-id';
 export const TRACKING_LABEL = 'app.kubernetes.io/instance';
 
+/** Same as Argo CD Image Updater's, so a parent Application that ignores that manager's fields still does. */
+export const FIELD_MANAGER = 'argocd-image-updater';
+
 export const AppProject = { apiVersion: ARGO, kind: 'AppProject', namespaced: true };
 
 const patterns = z.array(z.string()).catch([]);

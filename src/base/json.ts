@@ -27,6 +27,14 @@ export function listAt(value: unknown, ...path: readonly string[]): unknown[] {
   return Array.isArray(list) ? list : [];
 }
 
+/** Applies a JSON merge patch, as in RFC 7386. */
+export function mergePatch(target: unknown, patch: unknown): unknown {
+  if (!isRecord(patch)) return patch;
+  const merged = Object.entries(patch).map(([key, value]) => [key, mergePatch(valueAt(target, key), value)]);
+  const all = Object.entries({ ...(isRecord(target) && target), ...Object.fromEntries(merged) });
+  return Object.fromEntries(all.filter(([key]) => patch[key] !== null));
+}
+
 /** `JSON.stringify` that writes a bigint as a number: Kubernetes has 64-bit integers, and a double doesn't. */
 export function stringifyJson(value: unknown, indent?: number): string {
   try {

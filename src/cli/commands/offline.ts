@@ -19,10 +19,14 @@ function checkoutCommand(name: string): Command {
 
 function withControllerFlags(command: Command): Command {
   command.optionsGroup("The controller's flags, beside those that the repository installs:");
-  return withFeatureGatesFlag(withTenancyFlags(command)).option(
-    '--ignore-flux-lockdown',
-    "don't apply the tenancy flags of the repository's Flux",
-  );
+  return withFeatureGatesFlag(withTenancyFlags(command))
+    .option('--ignore-flux-lockdown', "don't apply the tenancy flags of the repository's Flux")
+    .option('--argocd-namespace <name>', "Argo CD's namespace (default: detected)")
+    .option(
+      '--application-namespaces <patterns>',
+      "the namespaces in which Applications' annotations are read",
+    )
+    .option('--argocd-allow-credentials <patterns>', 'the shared credentials that Applications may name');
 }
 
 const check = checkoutCommand('check')
@@ -50,6 +54,9 @@ const update = withMirrorFlag(checkoutCommand('update'))
     examples('update . --dry-run', 'update . --path clusters/staging && git commit -am "Update images"'),
   )
   .action(lazily(async () => (await import('../offline/update.ts')).runUpdate));
-withControllerFlags(update);
+withControllerFlags(update).option(
+  '--registries-conf-path <file>',
+  "Image Updater's registries.conf, for Applications",
+);
 
 export const offlineCommands = [check, update];

@@ -1,29 +1,28 @@
 import { Mirrors } from '../../base/mirrors.ts';
 import { pluralize } from '../../base/text.ts';
 import { joinImage } from '../../clients/oci/name.ts';
-import {
-  type UpdateOptions,
-  type UpdateReport,
-  updateCheckout,
-} from '../../inspect/checkout/update/update.ts';
+import type { UpdateOptions, UpdateReport } from '../../inspect/checkout/update/report.ts';
+import { updateCheckout } from '../../inspect/checkout/update/update.ts';
 import type { TenancyFlags } from '../../runtime/access/settings.ts';
 import type { CheckoutFlags, MirrorFlags } from '../flags.ts';
 import { parseTenancyFlags } from '../run/settings.ts';
 import { interruptible, type Paint, painterFor, printable, printJson } from '../terminal.ts';
 import { countFindings, formatFinding, requireFolder } from './findings.ts';
 
-export type UpdateFlags = CheckoutFlags & MirrorFlags & TenancyFlags & { dryRun?: boolean };
+export type UpdateFlags = CheckoutFlags &
+  MirrorFlags &
+  TenancyFlags & { dryRun?: boolean; registriesConfPath?: string };
 
 const CLEAR_LINE = '\r\x1b[K';
 
 /** The diff alone goes to stdout, so that it can be saved or piped to `git apply`. */
 export async function runUpdate(folder: string, flags: UpdateFlags): Promise<void> {
   await requireFolder(folder);
-  const { path: paths, dryRun = false } = flags;
+  const { path: paths, dryRun = false, registriesConfPath } = flags;
   const mirrors = new Mirrors(flags.mirror);
   parseTenancyFlags(flags);
   const report = await interruptible((signal) =>
-    updateCheckout(folder, { paths, flags, dryRun, mirrors, signal, onProgress }),
+    updateCheckout(folder, { paths, flags, dryRun, mirrors, registriesConfPath, signal, onProgress }),
   );
   const written = !dryRun && report.changes.length > 0;
   if (flags.json) printJson({ written, ...report });
@@ -46,13 +45,12 @@ const onProgress: UpdateOptions['onProgress'] = ({ done, total, last }) => {
     const outcome = last.image ? printable(joinImage(last.image)) : paint('red', 'failed');
     stderr.write(`${paint('dim', `[${done}/${total}]`)} ${printable(last.policy)}  ${outcome}\n`);
   }
-  if (stderr.isTTY && done < total)
-    stderr.write(`Scanning for ${pluralize(total - done, 'policy', 'policies')}…`);
+  if (stderr.isTTY && done < total) stderr.write(`Scanning for ${pluralize(total - done, 'image')}…`);
 };
 
 function coloured(diff: string, paint: Paint): string {
   const styles = [
-    [/^(?:--- a|\+\+\+ b)\//, 'bold'],
+    [/^(?:--- a|--- |\+\+\+ b)\//, 'bold'],
     [/^@/, 'cyan'],
     [/^-/, 'red'],
     [/^\+/, 'green'],
@@ -68,7 +66,7 @@ function summary({ choices, changes, findings }: UpdateReport, dryRun: boolean):
   const errors = countFindings(findings, 'error');
   const tail = errors > 0 ? `; ${pluralize(errors, 'error')}` : '';
   if (choices.length === 0)
-    return `No value follows a policy through an automation${tail}. "fairlead check" says why`;
+    return `No value follows a policy through an automation, or an Application's settings${tail}. "fairlead check" says why`;
   if (changes.length === 0) return errors > 0 ? `Nothing changed${tail}` : 'Everything is up to date';
   const files = new Set(changes.map(({ file }) => file)).size;
   return `${dryRun ? 'Would change' : 'Changed'} ${pluralize(changes.length, 'value')} in ${pluralize(files, 'file')}${tail}`;

@@ -4,13 +4,13 @@ import type { KubeObject } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import type { ArgoApp } from '../../engine/argocd/application.ts';
+import { authorizeCredentials } from '../../engine/argocd/credential-access.ts';
 import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
 import { gitContext, remoteFromSecret } from '../../engine/credentials/git.ts';
 import type { SecretData } from '../../runtime/context.ts';
 import { coreKinds, dataOf } from '../../runtime/core-kinds.ts';
 import type { AppRun } from './app-run.ts';
 import { checkCloudLogin, cloudLoginIn } from './cloud-login.ts';
-import { authorizeCredentials } from './credential-access.ts';
 import {
   credentialKeys,
   hasCredentials,

@@ -1,5 +1,6 @@
 /** The login with which an Application's image is looked up. */
 import type { ImageName } from '../../clients/oci/name.ts';
+import { authorizeCredentials } from '../../engine/argocd/credential-access.ts';
 import {
   credentialSourceName,
   parseCredentialSource,
@@ -12,7 +13,6 @@ import type { CloudIdentities } from '../../engine/credentials/cloud/on-demand.t
 import { loginFor } from '../../engine/credentials/docker-config.ts';
 import { chooseLogin, type LoginAccess } from '../../engine/credentials/registry.ts';
 import type { AppRun } from './app-run.ts';
-import { authorizeCredentials } from './credential-access.ts';
 import { readLogins } from './read-logins.ts';
 
 const NO_LOGIN_FIX = "Check the image's name; if it is private, set a pull secret, or";

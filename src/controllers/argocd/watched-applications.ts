@@ -13,8 +13,7 @@ import type { KubeObject } from '../../base/objects.ts';
 import type { Watchable } from '../../runtime/caches.ts';
 import { EVENT_METADATA_PREFIX } from '../../runtime/events.ts';
 
-/** Same as Argo CD Image Updater's, so a parent Application that ignores that manager's fields still does. */
-export const FIELD_MANAGER = 'argocd-image-updater';
+export { FIELD_MANAGER } from '../../api/application.ts';
 
 const ARGO_ANNOTATIONS = [REFRESH, HYDRATE, GENERATE_PATHS, TRACKING_ANNOTATION];
 

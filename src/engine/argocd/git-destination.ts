@@ -146,7 +146,7 @@ function valueFileFor(named: string, owner: ArgoSource, app: ArgoApp, { reposito
 }
 
 /** Without a layout, the source's type decides it, and the target is an `.argocd-source` overrides file. */
-function parseWriteBackTarget(text = ''): { layout?: 'kustomization' | 'values'; path?: string } {
+export function parseWriteBackTarget(text = ''): { layout?: 'kustomization' | 'values'; path?: string } {
   const [kind, path] = text.trim().split(/:(.*)/s);
   if (!kind) return {};
   if (kind === 'kustomization') return { layout: 'kustomization', path: path || '.' };

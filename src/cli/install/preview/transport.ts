@@ -8,9 +8,9 @@ import { kinds } from '../../../api/kinds.ts';
 import { parseSelector } from '../../../api/selectors.ts';
 import { Failure } from '../../../base/failure.ts';
 import {
-  isRecord,
   jsonAsYaml,
   listAt,
+  mergePatch,
   parseJson,
   stringifyJson,
   textAt,
@@ -227,14 +227,6 @@ function withLocalChanges(answered: KubeObject, { current, metadataPatches }: Ov
   const { uid, resourceVersion, deletionTimestamp } = current.metadata;
   const metadata = { ...patched.metadata, uid, resourceVersion, deletionTimestamp };
   return { ...patched, metadata, status: current.status };
-}
-
-/** RFC 7386. */
-function mergePatch(target: unknown, patch: unknown): unknown {
-  if (!isRecord(patch)) return patch;
-  const merged = Object.entries(patch).map(([key, value]) => [key, mergePatch(valueAt(target, key), value)]);
-  const all = Object.entries({ ...(isRecord(target) && target), ...Object.fromEntries(merged) });
-  return Object.fromEntries(all.filter(([key]) => patch[key] !== null));
 }
 
 /** From an apply of a status, or from the only JSON patch that the controllers send. */

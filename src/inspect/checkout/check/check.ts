@@ -1,5 +1,6 @@
 import { Checkout } from '../walk/checkout.ts';
-import { type WalkOptions, walkCheckout } from '../walk/walk.ts';
+import { walkDeployments } from '../walk/deployments.ts';
+import type { WalkOptions } from '../walk/walk.ts';
 import { checkAccess } from './access.ts';
 import { checkBuilds } from './builds.ts';
 import { checkDecryption } from './decryption.ts';
@@ -18,13 +19,15 @@ import { checkUnbuiltFiles } from './unbuilt-files.ts';
 
 export interface CheckReport {
   entryPoints: { path: string; builds: number; objects: number }[];
+  /** How many Argo CD Applications it declares, and of how many an image is followed. Absent if there is none. */
+  applications?: { total: number; followed: number };
   findings: Finding[];
 }
 
 /** Builds a checkout as the controller would, and reports what would go wrong. */
 export async function checkCheckout(folder: string, options: WalkOptions): Promise<CheckReport> {
   const checkout = await Checkout.open(folder);
-  const indexes = await walkCheckout(checkout, options);
+  const { indexes, argo } = await walkDeployments(checkout, options);
   const findings = new FindingCollector(checkout);
   for (const index of indexes) {
     const links = declaredReferencesIn(index.cluster);
@@ -47,10 +50,13 @@ export async function checkCheckout(folder: string, options: WalkOptions): Promi
     everyFile: !options.paths?.length,
   });
 
+  const applications =
+    argo && (await (await import('../argocd/check/check.ts')).checkApplications(argo, checkout, findings));
+
   const entryPoints = indexes.map(({ cluster: { entryPoint, builds, declared } }) => ({
     path: entryPoint.path || '.',
     builds: builds.length,
     objects: declared.length,
   }));
-  return { entryPoints, findings: await findings.all() };
+  return { entryPoints, ...(applications && { applications }), findings: await findings.all() };
 }

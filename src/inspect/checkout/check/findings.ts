@@ -2,6 +2,7 @@ import { describeError, type Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
 import { formatRef, type KubeObject } from '../../../base/objects.ts';
 import { BuildFailure, type FilePosition } from '../../../engine/render/kustomize/failures.ts';
+import type { ObjectId } from '../../../runtime/access/decide.ts';
 import type { Checkout } from '../walk/checkout.ts';
 import type { DeclaredObject, LocalBuild } from '../walk/cluster.ts';
 import { FieldLocator } from '../walk/locate.ts';
@@ -37,12 +38,21 @@ export class FindingCollector {
   }
 
   addAtField(declared: DeclaredObject, field: FieldPath, severity: Severity, problem: Problem): void {
-    const place = () => this.#locator.locate(declared, field);
-    this.#entries.push(async () => findingAt(await place(), severity, problem, declared));
+    this.addAt(() => this.#locator.locate(declared, field), severity, problem, declared);
   }
 
   addAtLine(place: FilePosition, severity: Severity, problem: Problem, owner?: DeclaredObject): void {
-    this.#entries.push(async () => findingAt(place, severity, problem, owner));
+    this.addAt(async () => place, severity, problem, owner);
+  }
+
+  /** For a place that is slow to find. */
+  addAt(
+    place: () => Promise<FilePosition>,
+    severity: Severity,
+    problem: Problem,
+    about?: { id: ObjectId },
+  ): void {
+    this.#entries.push(async () => findingAt(await place(), severity, problem, about));
   }
 
   /** At the build's Kustomization, or else at its folder. */
@@ -74,7 +84,7 @@ function findingAt(
   place: FilePosition,
   severity: Severity,
   problem: Problem,
-  about?: DeclaredObject,
+  about?: { id: ObjectId },
 ): Finding {
   const { file, line } = place;
   const { reason, fix, grant } = problem;

@@ -22,7 +22,7 @@ type FieldProblem = readonly [at: FieldPath, problem: Problem, severity?: Severi
 /** Reports specs that the API server or the controller's validation would reject. */
 export function checkSchemas({ cluster }: CheckoutIndex, findings: FindingCollector): void {
   for (const declared of cluster.declared) {
-    for (const [at, problem, severity = 'error'] of problemsOf(declared))
+    for (const [at, problem, severity = 'error'] of schemaProblemsOf(declared))
       findings.addAtField(declared, at, severity, problem);
     for (const { path, message } of normalizeManifest(declared.object).dropped) {
       const fix = 'Correct or remove it, unless your Kubernetes is newer than Fairlead and has it';
@@ -31,7 +31,12 @@ export function checkSchemas({ cluster }: CheckoutIndex, findings: FindingCollec
   }
 }
 
-function* problemsOf({ object, resource, build, generator }: DeclaredObject): Generator<FieldProblem> {
+export function* schemaProblemsOf({
+  object,
+  resource,
+  build,
+  generator,
+}: Pick<DeclaredObject, 'object' | 'resource'> & Partial<DeclaredObject>): Generator<FieldProblem> {
   const isKnown = (at: FieldPath) => !hasUnknownValue(fieldAt(object, at));
   yield* metadataProblems(object);
   const kind = kindOf(object);
@@ -40,7 +45,7 @@ function* problemsOf({ object, resource, build, generator }: DeclaredObject): Ge
     const message = `${object.apiVersion} is not served`;
     yield [['apiVersion'], { reason: 'Unsupported', message, fix: `Change it to ${kind.apiVersion}` }];
   }
-  if (kind.namespaced && !object.metadata.namespace && (build.owner || generator)) {
+  if (kind.namespaced && !object.metadata.namespace && (build?.owner || generator)) {
     const fix = `Set metadata.namespace${generator ? '' : ', or spec.targetNamespace of its Kustomization'}`;
     yield [['metadata'], invalid('it has no namespace', fix)];
   }

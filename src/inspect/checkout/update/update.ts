@@ -5,14 +5,14 @@ import { groupBy } from '../../../base/collections.ts';
 import { mapLimited } from '../../../base/concurrency.ts';
 import { Failure, orFailure } from '../../../base/failure.ts';
 import type { FileTree } from '../../../base/file-tree.ts';
-import type { Mirrors } from '../../../base/mirrors.ts';
+import { compareText } from '../../../base/text.ts';
 import { joinImage } from '../../../clients/oci/name.ts';
 import { copyTree, MemoryTree, memoryFile } from '../../../engine/artifacts/memory-tree.ts';
 import { ImageUpdatePlanner } from '../../../engine/images/fields/plan.ts';
 import { claimedFieldKey, type PolicyClaim, policyKey } from '../../../engine/images/fields/policy-claims.ts';
 import { decodeFileText } from '../../../engine/yaml-edit/encoding.ts';
 import { checkBuilds } from '../check/builds.ts';
-import { type Finding, FindingCollector } from '../check/findings.ts';
+import { FindingCollector } from '../check/findings.ts';
 import { checkResourceSets } from '../check/resource-sets.ts';
 import {
   type AutomationJob,
@@ -22,34 +22,13 @@ import {
 } from '../walk/automations.ts';
 import { Checkout } from '../walk/checkout.ts';
 import type { DeclaredObject } from '../walk/cluster.ts';
-import { type WalkOptions, walkCheckout } from '../walk/walk.ts';
+import { walkDeployments } from '../walk/deployments.ts';
 import { LocalImageResolver } from './image-resolver.ts';
+import type { PolicyChoice, UpdateOptions, UpdateReport } from './report.ts';
 import { scopeOfUpdate, type UpdateScope } from './scope.ts';
 import { type FileEdit, writeEdits } from './write.ts';
 
 const PARALLEL_SCANS = 8;
-
-export interface UpdateOptions extends WalkOptions {
-  dryRun: boolean;
-  mirrors: Mirrors;
-  /** Called before the first scan, and after each policy. */
-  onProgress(progress: { done: number; total: number; last?: PolicyChoice }): void;
-}
-
-export interface PolicyChoice {
-  /** `namespace:name`. */
-  policy: string;
-  /** Absent if the policy failed. */
-  image?: ImageRef;
-}
-
-export interface UpdateReport {
-  choices: PolicyChoice[];
-  changes: { file: string; line: number; policy: string; from: string; to: string }[];
-  /** A unified diff, which `git apply` takes. */
-  diff: string;
-  findings: Finding[];
-}
 
 interface UpdateRun extends UpdateOptions, UpdateScope {
   tree: FileTree;
@@ -61,7 +40,8 @@ interface UpdateRun extends UpdateOptions, UpdateScope {
 /** Scans, chooses and edits a working tree, as its automations would edit the repository. */
 export async function updateCheckout(folder: string, options: UpdateOptions): Promise<UpdateReport> {
   const checkout = await Checkout.open(folder);
-  const indexes = await walkCheckout(checkout, options);
+  const charts = async () => (await import('../argocd/update/registries.ts')).chartFetcher(options);
+  const { indexes, argo } = await walkDeployments(checkout, { ...options, charts });
   const findings = new FindingCollector(checkout);
   for (const index of indexes) {
     checkBuilds(index, findings);
@@ -71,17 +51,35 @@ export async function updateCheckout(folder: string, options: UpdateOptions): Pr
   const planner = new ImageUpdatePlanner();
   const run = { ...options, ...scope, tree: checkout.yamlFiles, findings, planner, chosen: new Map() };
 
-  const choices = await chooseImages(run);
+  const applications =
+    argo &&
+    (await (await import('../argocd/update/update.ts')).ApplicationUpdate.prepare(argo, checkout, findings));
+  const choices = await runScans(
+    [...(await policyScans(run)), ...(applications?.scans(options) ?? [])],
+    options,
+  );
   for (const job of scope.jobs) dropConflictingChoices(job, run);
-  const { changes, edits } = await planEdits(run);
-  const problems = (await findings.all()).filter(({ severity }) => severity !== 'note');
+  const ofPolicies = await planEdits(run);
+  const ofApplications = await applications?.edit(ofPolicies.files);
+  const changes = [...ofPolicies.changes, ...(ofApplications?.changes ?? [])];
+  const edits: FileEdit[] = [];
+  for (const [file, after] of [...(ofApplications ?? ofPolicies).files].sort(([a], [b]) =>
+    compareText(a, b),
+  )) {
+    const exists = checkout.tree.entry(file) ?? checkout.yamlFiles.entry(file);
+    edits.push({ file, before: exists && (await checkout.read(file)), after });
+  }
+  // The only notes that matter here say that an Application was skipped.
+  const problems = (await findings.all()).filter(
+    ({ severity, reason }) => severity !== 'note' || reason === 'NotRendered',
+  );
   const diff = edits.map(diffOf).join('');
   if (!options.dryRun) await writeEdits(checkout.root, edits);
   return { choices, changes, diff, findings: problems };
 }
 
 /** Scans only for the policies that a marker or an annotation uses. */
-async function chooseImages(run: UpdateRun): Promise<PolicyChoice[]> {
+async function policyScans(run: UpdateRun): Promise<Array<() => Promise<PolicyChoice>>> {
   const { jobs, covers, tree, planner, chosen, signal } = run;
   const used = new Map<DeclaredObject, { policy: KnownPolicy; claims: PolicyClaim[] }>();
   for (const job of jobs) {
@@ -104,16 +102,22 @@ async function chooseImages(run: UpdateRun): Promise<PolicyChoice[]> {
   }
 
   const resolver = new LocalImageResolver(run);
-  const progress = { done: 0, total: used.size };
-  run.onProgress(progress);
-  return mapLimited([...used.values()], PARALLEL_SCANS, async ({ policy, claims }) => {
+  return [...used.values()].map(({ policy, claims }) => async () => {
     const choice = await orFailure(() => resolver.choose(policy, claims));
     if (choice instanceof Failure)
       run.findings.addAtField(policy.declared, ['metadata', 'name'], 'error', choice);
     else chosen.set(policy.declared, choice);
-    const last = { policy: policyKey(policy), image: chosen.get(policy.declared) };
+    return { policy: policyKey(policy), image: chosen.get(policy.declared) };
+  });
+}
+
+function runScans(scans: ReadonlyArray<() => Promise<PolicyChoice>>, { onProgress }: UpdateOptions) {
+  const progress = { done: 0, total: scans.length };
+  onProgress(progress);
+  return mapLimited(scans, PARALLEL_SCANS, async (scan) => {
+    const last = await scan();
     progress.done += 1;
-    run.onProgress({ ...progress, last });
+    onProgress({ ...progress, last });
     return last;
   });
 }
@@ -160,10 +164,9 @@ async function planEdits({ jobs, covers, tree: original, findings, planner, chos
       });
     }
   }
-  const edits: FileEdit[] = [];
-  for (const file of new Set(changes.map((change) => change.file).sort()))
-    edits.push({ file, before: await original.read(file), after: await tree.read(file) });
-  return { changes, edits };
+  const files = new Map<string, Buffer>();
+  for (const { file } of changes) files.set(file, await tree.read(file));
+  return { changes, files };
 }
 
 /** To Git, a byte order mark is part of the first line. */
@@ -173,6 +176,14 @@ function diffText(bytes: Buffer): string {
 
 function diffOf({ file, before, after }: FileEdit): string {
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
-  const [old, fresh] = [diffText(before), diffText(after)];
-  return createTwoFilesPatch(`a/${file}`, `b/${file}`, old, fresh, undefined, undefined, options);
+  const [old, fresh] = [before ? diffText(before) : '', diffText(after)];
+  return createTwoFilesPatch(
+    before ? `a/${file}` : '/dev/null',
+    `b/${file}`,
+    old,
+    fresh,
+    undefined,
+    undefined,
+    options,
+  );
 }

@@ -1,12 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { lstat, open, readFile, rename, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { chown, lstat, mkdir, open, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { Failure, messageOf } from '../../../base/failure.ts';
 import { pluralize } from '../../../base/text.ts';
 
 export interface FileEdit {
   file: string;
-  before: Buffer;
+  /** Undefined for a new file. */
+  before: Buffer | undefined;
   after: Buffer;
 }
 
@@ -20,10 +21,15 @@ export async function writeEdits(root: string, edits: readonly FileEdit[]): Prom
     return { ...edit, path, temporary: join(path, '..', `.fairlead-${randomUUID()}`) };
   });
   try {
-    for (const { file, path, temporary, after } of writes)
-      await writeWithSamePermissions(path, temporary, after).catch(cannotWrite(file, 0));
+    for (const { file, path, temporary, before, after } of writes)
+      await (before ? writeWithSamePermissions(path, temporary, after) : writeNew(temporary, after)).catch(
+        cannotWrite(file, 0),
+      );
     for (const { file, path, before } of writes) {
-      if ((await readFile(path).catch(() => undefined))?.equals(before)) continue;
+      const isAsRead = before
+        ? (await readFile(path).catch(() => undefined))?.equals(before)
+        : !(await lstat(path).catch(() => undefined));
+      if (isAsRead) continue;
       const message = `${file} changed while the registries were scanned, so nothing was written`;
       throw new Failure('UpdateFailed', message, { fix: 'Run the command again' });
     }
@@ -48,6 +54,14 @@ async function writeWithSamePermissions(original: string, path: string, content:
   } finally {
     await file.close();
   }
+}
+
+/** It gets its folder's owner, for the same reason. */
+async function writeNew(path: string, content: Buffer): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  const { uid, gid } = await stat(dirname(path));
+  await writeFile(path, content, { flag: 'wx', flush: true });
+  await chown(path, uid, gid).catch(() => {});
 }
 
 function cannotWrite(file: string, done: number) {

@@ -54,7 +54,7 @@ function isFluxKustomization({ apiVersion, kind }: Record<string, unknown>): boo
   return kind === Kustomization.kind && groupOf(String(apiVersion)) === Kustomization.group;
 }
 
-function isKustomizationFile(path: string): boolean {
+export function isKustomizationFile(path: string): boolean {
   return KUSTOMIZATION_FILE_NAMES.includes(posix.basename(path));
 }
 
@@ -88,7 +88,7 @@ function syncsIn(document: unknown): { path: string; kind: string }[] {
 }
 
 /** The files and folders that a document refers to. Only complete enough to find entry points. */
-function pathsReferencedBy(file: string, document: Record<string, unknown>): string[] {
+export function pathsReferencedBy(file: string, document: Record<string, unknown>): string[] {
   if (isKustomizationFile(file)) {
     const entries = [
       'resources',

@@ -9,7 +9,7 @@ import { decodeText } from '../../../dialects/yaml.ts';
 import type { FilePosition } from '../../../engine/render/kustomize/failures.ts';
 import { YamlPositions } from '../../../engine/render/kustomize/positions.ts';
 import type { Checkout } from './checkout.ts';
-import type { DeclaredObject } from './cluster.ts';
+import type { DeclaredObject, LocalBuild } from './cluster.ts';
 
 export function fieldAt(value: unknown, path: FieldPath): unknown {
   return path.reduce<unknown>(
@@ -56,7 +56,7 @@ export class FieldLocator {
     const hasBuiltValue = (document: unknown) =>
       canonicalJson(fieldAt(document, at)) === canonicalJson(built);
     if (built !== undefined && !hasBuiltValue(own?.document)) {
-      for (const other of filesRead(declared).filter((path) => path !== file)) {
+      for (const other of filesReadBy(build).filter((path) => path !== file)) {
         const patch = closestDocument(await this.#checkout.documentsOf(other), object);
         if (patch?.score && hasBuiltValue(patch.document)) return this.#place(other, patch.index, at);
       }
@@ -71,7 +71,8 @@ export class FieldLocator {
   }
 }
 
-function filesRead({ build: { outcome, source } }: DeclaredObject): string[] {
+/** The YAML files of the checkout that a build has read. */
+export function filesReadBy({ outcome, source }: LocalBuild): string[] {
   if (outcome instanceof Failure) return [];
   return [...outcome.inputs.reads.entries.keys()]
     .filter((path) => isYamlPath(path) && source.tree.entry(path)?.type === 'file')

@@ -236,7 +236,7 @@ function* pathsUsedIn(cluster: DeclaredCluster): Generator<[source: ObjectId, pa
   }
 }
 
-function repositoryName(url: string): string {
+export function repositoryName(url: string): string {
   return url
     .replace(/(?:\.git)?\/*$/, '')
     .replace(/^.*[/:]/, '')

@@ -13,6 +13,9 @@ export interface ControllerFlags extends TenancyFlags {
   watchNamespaces?: string | undefined;
   watchAllNamespaces?: boolean | undefined;
   watchLabelSelector?: string | undefined;
+  argocdNamespace?: string | undefined;
+  applicationNamespaces?: string | undefined;
+  argocdAllowCredentials?: string | undefined;
 }
 
 const SWITCHES = [

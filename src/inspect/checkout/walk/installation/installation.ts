@@ -173,7 +173,7 @@ function isClusterFairlead({ object }: DeclaredObject): boolean {
   );
 }
 
-function argsOf(deployment: KubeObject): string[] {
+export function argsOf(deployment: KubeObject): string[] {
   const lists = containersOf(deployment).map((container) => listAt(container, 'args').map(String));
   return lists.find(([command]) => command === 'run') ?? [];
 }

@@ -81,7 +81,7 @@ export function toYaml(value: unknown): string {
   return goYaml({ k: value }, compareKeysNaturally).slice('k: '.length);
 }
 
-function plain(value: Value): unknown {
+export function plain(value: Value): unknown {
   if (Array.isArray(value)) return value.map(plain);
   if (value instanceof Map) return Object.fromEntries([...value].map(([key, item]) => [key, plain(item)]));
   return typeof value === 'bigint' ? Number(value) : (value ?? null);

@@ -1,9 +1,19 @@
 import { Failure } from '../../base/failure.ts';
-import {
-  credentialSourceName,
-  type RegistryCredentialSource,
-} from '../../engine/argocd/credential-source.ts';
-import type { AppRun } from './app-run.ts';
+import type { Patterns } from '../../dialects/patterns.ts';
+import type { RunContext } from '../../runtime/context.ts';
+import type { ArgoApp } from './application.ts';
+import { credentialSourceName, type RegistryCredentialSource } from './credential-source.ts';
+import type { UpdaterClaim } from './updater-claims.ts';
+
+/** An Application, and what decides its rights in a cluster or in a checkout. */
+export interface CredentialUser {
+  app: ArgoApp;
+  claim: UpdaterClaim | undefined;
+  settings: { namespace: string; multiTenant: boolean; allowedCredentials: Patterns };
+  ctx: Pick<RunContext, 'decide'> & {
+    access(...request: Parameters<RunContext['access']>): Promise<unknown>;
+  };
+}
 
 /**
  * Throws unless the Application may use these credentials for a server at `host`.
@@ -12,9 +22,9 @@ import type { AppRun } from './app-run.ts';
 export async function authorizeCredentials(
   source: RegistryCredentialSource,
   host: string,
-  run: AppRun,
+  user: CredentialUser,
 ): Promise<{ shared: boolean }> {
-  const { app, claim, settings, ctx } = run;
+  const { app, claim, settings, ctx } = user;
   if (source.type === 'secret') {
     const secret = { kind: 'Secret', namespace: source.namespace, name: source.name };
     // The ImageUpdater and the Application both need access: each affects where the credentials are sent.

@@ -1,0 +1,75 @@
+import { Application, ApplicationSet, AppProject } from '../../../api/application.ts';
+import { hasImageList } from '../../../api/application-annotations.ts';
+import { Grant } from '../../../api/grant.ts';
+import { ImageUpdater } from '../../../api/image-updater.ts';
+import type { Failure } from '../../../base/failure.ts';
+import type { FieldPath } from '../../../base/field-path.ts';
+import { textAt, valueAt } from '../../../base/json.ts';
+import { groupKindOf, type KubeObject, type ObjectType } from '../../../base/objects.ts';
+import type { SourceFiles } from '../../../engine/render/argocd/source-files.ts';
+import type { ObjectId } from '../../../runtime/access/decide.ts';
+import type { DeclaredObject } from '../walk/cluster.ts';
+import { hasUnknownValue } from '../walk/placeholders.ts';
+
+export const Namespace = { apiVersion: 'v1', kind: 'Namespace' };
+export const Secret = { apiVersion: 'v1', kind: 'Secret' };
+export const Deployment = { apiVersion: 'apps/v1', kind: 'Deployment' };
+
+/** An object that decides how Applications are updated. */
+export interface ArgoObject {
+  id: ObjectId;
+  object: KubeObject;
+  origin: Origin;
+}
+
+/** What declares objects: a file or folder that is applied by hand, a parent, an ApplicationSet or a Flux build. */
+export interface Origin {
+  folder: string;
+  /** The YAML files that it may read. */
+  files: string[];
+  /** Those of `files` that it builds, which are therefore not applied by hand. */
+  builds?: readonly string[];
+  /** The Application that applies the objects, or the ApplicationSet that generates them. */
+  parent?: ArgoObject;
+  /** The parent's field that leads to them. */
+  at?: FieldPath;
+  /** The file or folder, if nothing is known to apply it. */
+  root?: string;
+  /** Whether it is built with made-up inputs, so that a failure proves nothing. */
+  isGuess?: boolean;
+  /** The Flux Kustomization that applies them. */
+  kustomization?: DeclaredObject;
+  /** Its objects if the checkout had these files. */
+  produce(checkout: SourceFiles): Promise<KubeObject[]>;
+}
+
+/** Why an origin's objects are unknown. */
+export interface OriginFault {
+  origin: Origin;
+  failure: Failure;
+  /** Whether it would fail in the cluster too. */
+  isCertain: boolean;
+}
+
+export function isOfType(object: ObjectType, type: ObjectType): boolean {
+  return groupKindOf(object) === groupKindOf(type);
+}
+
+export function isRelevant(document: unknown): document is KubeObject {
+  const type = { apiVersion: textAt(document, 'apiVersion'), kind: textAt(document, 'kind') };
+  if (!textAt(document, 'metadata', 'name')) return false;
+  if (hasImageList(Object(valueAt(document, 'metadata', 'annotations')))) return true;
+  if (isOfType(type, Deployment)) return isFairlead(document);
+  return [Application, ApplicationSet, AppProject, ImageUpdater, Grant, Namespace, Secret].some((it) =>
+    isOfType(type, it),
+  );
+}
+
+/** Argo CD's own variables, such as `${ARGOCD_APP_NAME}`, are known. */
+export function hasUnknownPart(value: unknown): boolean {
+  return hasUnknownValue(JSON.stringify(value ?? null).replaceAll('${ARGOCD_', ''));
+}
+
+export function isFairlead(deployment: unknown): boolean {
+  return textAt(deployment, 'metadata', 'labels', 'app.kubernetes.io/name') === 'fairlead';
+}
