@@ -28,6 +28,11 @@ const sharedTag = chartFiles(
   { image: { tag: '1.0.0' } },
   pod(...[cart, web].map((name) => `${name}:{{ .Values.image.tag }}`)),
 );
+const webInText = chartFiles(
+  'shop',
+  { image: { tag: '1.0.0' } },
+  `${pod(`${cart}:{{ .Values.image.tag }}`)}    args: ["--job-image=${web}:{{ .Values.image.tag }}"]\n`,
+);
 const both = { 'image-list': `cart=${cart},web=${web}` };
 const repository = { 'cart.helm.image-name': 'image.repository' };
 const toGit = (target = '') => ({ 'write-back-method': 'git', 'write-back-target': target });
@@ -117,6 +122,7 @@ test.concurrent.for<[string, Case, object]>([
     },
     { 'spec.sources[1]': ['image.tag=2.0.0'] },
   ],
+  ['an image in an argument counts', { files: webInText, annotations: both }, tagInSpec],
   [
     'images that share a tag move together once all have it',
     { files: sharedTag, annotations: both },
@@ -341,6 +347,11 @@ test.concurrent.for<[string, Case, RegExp]>([
   [
     'an image that shares the tag lacks the new one',
     { files: sharedTag, annotations: both, versions: { web: { tag: '1.0.0' } } },
+    /cart SideEffect: .* would also change hub.test\/shop\/web:1.0.0/,
+  ],
+  [
+    'one in an argument lacks it',
+    { files: webInText, annotations: both, versions: { web: { tag: '1.0.0' } } },
     /cart SideEffect: .* would also change hub.test\/shop\/web:1.0.0/,
   ],
   [

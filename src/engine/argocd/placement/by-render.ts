@@ -1,5 +1,6 @@
 /** Places an image by trying each way to write it, and rendering the result. */
 import { Failure } from '../../../base/failure.ts';
+import { splitImage } from '../../../clients/oci/name.ts';
 import { helmKeys, type Spelling } from '../../images/fields/manifest-targets.ts';
 import { type RenderedImages, renderedImages } from '../../render/argocd/render-source.ts';
 import { type ChosenImage, describeLocation, type ImageLocation, type Place } from '../image-location.ts';
@@ -30,6 +31,15 @@ export async function byRender<P extends Place>(
   if (own.length > 0 && own.every((copy) => isAtVersion(copy, wanted))) return held();
   if (facts.harm) throw facts.harm;
 
+  // A followed image that no `image` field has may be in an argument, or in a template that a ConfigMap holds.
+  const inText = new Set(
+    [wanted, ...others].flatMap((one) => (copiesOf(one, before)[0] ? [] : one.followed.image.name)),
+  );
+  const imagesIn = (renders: readonly RenderedImages[]) =>
+    renders.flatMap(({ images, referencesTo }) => [
+      ...images.filter((image) => !inText.has(splitImage(image).name)),
+      ...[...inText].flatMap(referencesTo),
+    ]);
   let refusal: Failure | undefined;
   for (const { spelling, renames } of attemptsFor(trial, facts, own.length > 0)) {
     const image = facts.at(spelling);
@@ -44,15 +54,15 @@ export async function byRender<P extends Place>(
       continue;
     }
     const verdict = judgeRenderChange({
-      before,
-      after: renders.flatMap(({ images }) => images),
+      before: imagesIn(rendersOf(views)),
+      after: imagesIn(renders),
       wanted,
       others,
       mirrored: renames ? [] : mirrored,
       foreign: spared,
       mayReplace: renames,
     });
-    // The image may be in a custom resource's own fields, or in an argument.
+    // A custom resource may have the version in a field of its own.
     const isNamedElsewhere =
       verdict === 'none' &&
       !renames &&

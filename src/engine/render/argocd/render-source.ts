@@ -22,6 +22,8 @@ export interface RenderedImages {
   images: string[];
   /** How often `text` occurs in the strings of those objects, as in an env value or a custom resource's own field. */
   count(text: string): number;
+  /** Each `name:tag` or `name@digest` in those strings. */
+  referencesTo(name: string): string[];
 }
 
 type Planner = (target: RenderTarget, resolved: ResolvedSource, read: SourceReader) => Promise<RenderPlan>;
@@ -70,7 +72,11 @@ export function renderedImages(
       return summary;
     };
     const { images, strings } = await rendering.run(key, obtain, target.signal);
-    return { images: [...images], count: (text) => (text ? occurrences(strings, text) : 0) };
+    return {
+      images: [...images],
+      count: (text) => offsetsOf(strings, text).length,
+      referencesTo: (name) => referencesIn(strings, name),
+    };
   });
 }
 
@@ -115,8 +121,18 @@ function summarize(objects: readonly KubeObject[]) {
   return { images: images.sort(), strings: Buffer.from(strings.join('\0')) };
 }
 
-function occurrences(strings: Buffer, text: string): number {
-  let count = 0;
-  for (let at = strings.indexOf(text); at >= 0; at = strings.indexOf(text, at + 1)) count++;
-  return count;
+function offsetsOf(strings: Buffer, text: string): number[] {
+  const offsets: number[] = [];
+  for (let at = text ? strings.indexOf(text) : -1; at >= 0; at = strings.indexOf(text, at + 1))
+    offsets.push(at);
+  return offsets;
+}
+
+function referencesIn(strings: Buffer, name: string): string[] {
+  return offsetsOf(strings, name).flatMap((at) => {
+    const isWhole = !/[\w./-]/.test(strings.toString('latin1', Math.max(at - 1, 0), at));
+    const rest = strings.toString('latin1', at + name.length, at + name.length + 256);
+    const [version] = /^(?::\w[\w.-]*)?(?:@sha256:[0-9a-f]{64})?/.exec(rest) ?? [];
+    return isWhole && version ? name + version : [];
+  });
 }
