@@ -3,6 +3,7 @@ import type { UpdaterImage } from '../../api/image-updater.ts';
 import { getOrInsert } from '../../base/collections.ts';
 import { asFailure, type Failure } from '../../base/failure.ts';
 import { timestamp } from '../../base/objects.ts';
+import { truncateMiddle } from '../../base/text.ts';
 import { isSameImage, joinImage, splitImage } from '../../clients/oci/name.ts';
 import { describeLocation, type ImageChange } from '../../engine/argocd/image-location.ts';
 import { undoneWrites } from '../../engine/argocd/write-limit.ts';
@@ -152,7 +153,8 @@ function faultOf(failure: Failure, images: readonly ImageState[]): FoundFault {
 }
 
 export function describeChange(change: ImageChange): string {
-  const { followed, version, before } = change;
+  const { followed, version, before, notRendered } = change;
   const was = formatVersion(before) ? ` (was ${formatVersion(before)})` : '';
-  return `${describeLocation(change)} to ${joinImage({ name: followed.image.name, ...version })}${was}`;
+  const unproved = notRendered ? `, without a render: ${truncateMiddle(notRendered.message, 200)}` : '';
+  return `${describeLocation(change)} to ${joinImage({ name: followed.image.name, ...version })}${was}${unproved}`;
 }

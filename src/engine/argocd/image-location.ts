@@ -1,3 +1,4 @@
+import type { Failure } from '../../base/failure.ts';
 import { formatVersion, type ImageVersion, type ScalarReader } from '../images/fields/image-field.ts';
 import type { FieldLayout, ManifestTarget } from '../images/fields/manifest-targets.ts';
 import type { Assignment } from '../yaml-edit/set-value.ts';
@@ -18,6 +19,8 @@ export interface Place {
 export interface ImageLocation extends Place {
   followed: FollowedImage;
   field: ManifestTarget;
+  /** Why no render has shown that a value here takes effect. */
+  notRendered?: Failure;
 }
 
 /** An image, and the version that it should be at. */

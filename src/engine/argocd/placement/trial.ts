@@ -22,8 +22,6 @@ export type PlacedImage<P extends Place> = P &
     isInPlace: boolean;
     /** A render showed that the Application deploys the version. */
     rendered: boolean;
-    /** Why there was no render. */
-    notRendered?: Failure;
   };
 
 export interface SourceTrial<P extends Place> extends DesiredState {
