@@ -90,7 +90,6 @@ export function buildTimeCheck(
     }
     const undated = created ? others.filter(({ key }) => !key).map((other) => other.tag) : [];
     undated.forEach(onUndated);
-    if (current.includes(tag)) return undefined;
 
     for (const used of current.filter(followed.admits)) {
       if (undated.includes(used)) {

@@ -94,6 +94,8 @@ describe('newest-build', () => {
     expect((await newest(images, { current })).outcome).toMatch(
       /^reproducible, which is in use, has no build time.*add reproducible to ignore-tags/,
     );
+    // Someone has just set it, and the dated image still runs.
+    expect((await newest(images, { current: [...current, 'dated'] })).outcome).toMatch(/has no build time/);
     expect((await newest(images, { current, ignoreTags: current })).outcome).toBe('dated');
   });
 
