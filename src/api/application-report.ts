@@ -65,7 +65,8 @@ const rollout = object('How far Argo CD has come with the last version that was 
   priorComparison: text('A digest of the revisions that Argo CD had compared before the push.').optional(),
   priorHealth: text("The Application's health, if it has been bad since before that time.").optional(),
   syncError: text('Why the sync that Argo CD is retrying failed.').optional(),
-  hasRun: flag('Whether it has been seen running, and ImagesUpdated has been sent.'),
+  hasRun: flag('Whether it has been seen running since that time.'),
+  isAnnounced: flag('Whether ImagesUpdated has been sent for this version, also for an earlier write of it.'),
 });
 export type ImageRollout = z.infer<typeof rollout>;
 

@@ -28,10 +28,7 @@ import { FIELD_MANAGER, updaterMetadataOf } from './watched-applications.ts';
 type SpecTarget = PlacedImage<Place>;
 
 /** Leaves out the images whose writes to the spec have stopped, and reports them. */
-export async function withoutStopped<Target extends SpecTarget>(
-  run: AppRun,
-  targets: readonly Target[],
-): Promise<Target[]> {
+export async function withoutStopped(run: AppRun, targets: readonly SpecTarget[]): Promise<SpecTarget[]> {
   const { object, app, settings, result } = run;
   const undone = targets
     .filter(({ needsWrite }) => needsWrite)

@@ -60,8 +60,9 @@ export async function judgeRollouts(run: AppRun, held: readonly HeldImage[]): Pr
       if (judged.recheckMs) result.recheckIn(judged.recheckMs);
     } else {
       Object.assign(state, { phase: 'Current', message: judged.note && `Synced, but ${judged.note}` });
-      if (!rollout || rollout.hasRun) continue;
-      rollout.hasRun = true;
+      if (!rollout) continue;
+      state.rollout = { ...rollout, hasRun: true, isAnnounced: true };
+      if (rollout.isAnnounced) continue;
       const notes = [rollout.was && `was ${rollout.was}`, judged.note].filter(Boolean).join('; ');
       result.deployed.push(joinImage({ name: followed.image.name, ...version }) + (notes && ` (${notes})`));
       if (rollout.commit)
@@ -85,7 +86,7 @@ function rolloutOf(run: AppRun, facts: HeldImage & Omit<RolloutFacts, 'rollout'>
     version,
     time: timestamp(),
     was: same?.was ?? ((change && formatVersion(change.before)) || pods.old[0]),
-    hasRun: same?.hasRun,
+    isAnnounced: same?.isAnnounced,
     priorHealth,
     refresh: url === undefined ? undefined : 'Due',
     // Argo CD may already have compared a commit that was only found.

@@ -79,7 +79,7 @@ const rows: ReadonlyArray<[string, Owner, (shop: Shop) => object]> = [
   ['a parent that pins two kustomize images', parent, (shop) => ({ source: kustomize(shop, 'redis:7') })],
   ["a parent that pins a plugin's variable", parent, (shop) => ({ source: plugin(shop, pinned(shop)) })],
   ['a parent of Helm sources', parent, (shop) => withValues(shop, helm(shop, pin, color))],
-  ['a parent of sources with no block', parent, (shop) => withValues(shop, shop.source('overlay'))],
+  ['a parent of Kustomize sources', parent, (shop) => withValues(shop, kustomize(shop))],
   [
     'a parent of a chart from a repository',
     parent,
@@ -111,6 +111,7 @@ describe.concurrent('the advice ends the fault, and the other changes of the own
     };
     shop.registry.push('cart', '1.1.0');
     await publish();
+    await cluster.untilEvent(app, 'ImagesWritten');
     const { faults, write } = await untilImage(cluster, app, /^Reverted/);
     const { kind, metadata } = owner.object(shop, declared);
     expect(faults?.[0]?.message).toContain(
@@ -131,12 +132,12 @@ describe.concurrent('the advice ends the fault, and the other changes of the own
     const source = sourceOf(declared);
     if (hasPlugin) source.plugin.parameters = [{ name: 'size', string: 'large' }];
     else if (source.path === 'overlay')
-      source.kustomize = { ...source.kustomize, commonAnnotations: { size: 'large' } };
+      source.kustomize = { ...source.kustomize, replicas: [{ name: 'cart', count: 2 }] };
     else source.helm = { ...source.helm, valuesObject: { ...source.helm?.valuesObject, size: 'large' } };
     const settled = await untilImage(cluster, app, /^Current 1.1.0/);
     await publish();
     await cluster.until(app, ({ status }) =>
-      JSON.stringify(valueAt(status, 'sync', 'comparedTo')).includes('large'),
+      /large|replicas/.test(JSON.stringify(valueAt(status, 'sync', 'comparedTo'))),
     );
     await shop.untilSynced(app);
     if (owner === parent) await shop.untilSynced(owner.object(shop, declared));

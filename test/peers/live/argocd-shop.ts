@@ -23,7 +23,12 @@ export function besideArgo(parts: readonly ArgoPart[]) {
         const argo = await startArgoCd({
           cluster: fileLab.address,
           reaches: [(await labPart('gitea')).url, charts.url],
-          args: ['--application-namespaces=*', `--app-resync=${A_DAY}`, '--app-resync-jitter=0'],
+          args: [
+            '--application-namespaces=*',
+            `--app-resync=${A_DAY}`,
+            '--app-resync-jitter=0',
+            '--self-heal-timeout-seconds=1',
+          ],
           parts,
         });
         await use(charts);
@@ -123,7 +128,9 @@ export class Shop {
 
   untilDeployed(version: string): Promise<LiveObject> {
     const wanted = `${this.image}:${version}`;
-    return this.cluster.until(deployment('cart'), (live) => imageOf(live) === wanted, wanted);
+    const isObserved = (live: LiveObject) =>
+      imageOf(live) === wanted && live.status?.observedGeneration === live.metadata.generation;
+    return this.cluster.until(deployment('cart'), isObserved, wanted);
   }
 
   untilSynced(app: KubeObject): Promise<LiveObject> {

@@ -123,7 +123,8 @@ function unknownType({ source, render }: SourceView): Failure {
     'SourceTypeUnknown',
     `the type of ${formatFieldPath(source.at)} is unknown: Argo CD doesn't report it, and its files can't be read${why}`,
     {
-      fix: 'Let Fairlead read the repository, or declare the type with helm: {} or kustomize: {}',
+      // Argo CD removes an empty helm or kustomize block.
+      fix: 'Let Fairlead read the repository, or set its present version once on the source, as a Helm parameter or a kustomize image',
       terminal: true,
     },
   );
