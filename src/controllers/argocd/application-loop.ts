@@ -20,19 +20,15 @@ import { bounded, redacted } from './report-bounds.ts';
 import { mergeFindings, withReady } from './report-status.ts';
 import type { ReportWriter } from './report-writer.ts';
 import type { ReportStore } from './reports.ts';
+import { type CutoffMemory, tagListCutoff } from './tag-list-cutoff.ts';
 import { isPassing, UpdateResult } from './update-result.ts';
 import { winningClaim } from './updater-claims.ts';
 import { FIELD_MANAGER, triggerOf, watchedApplications } from './watched-applications.ts';
 
-/** Applications that run within this time of each other share a tag list. */
-const TAG_LIST_TTL_MS = 10_000;
 const NOT_FOLLOWED = 'Its image-list is not followed, because --application-namespaces lacks its namespace';
 
-interface ApplicationMemory {
+interface ApplicationMemory extends CutoffMemory {
   key?: string;
-  /** The last seen reconcile request and claim version. `requestedAt` is when they changed. */
-  requests?: string;
-  requestedAt: number;
   /** The log already says that it isn't followed. */
   isIgnored?: boolean;
   /** Its report is removed only once, so that this can't fight an instance that follows it. */
@@ -80,7 +76,11 @@ export function applicationLoop(
       Object.assign(state, { isIgnored: false, isReportRemoved: false });
       const inputs = inputsOf(object, requests, claim);
       const asked = [inputs.handledRequests, claim?.version].join();
-      const since = tagListCutoff(state, asked, settings.intervalMs);
+      const since = tagListCutoff(
+        state,
+        { requests: asked, settings: inputs.observedSettings },
+        settings.intervalMs,
+      );
       const previous = reports.get(key)?.status ?? reportStatusOf(report, object);
       const result = new UpdateResult(previous);
       const { images, imagesOmitted, faults } = previous ?? {};
@@ -147,13 +147,6 @@ function hasSameSettings(now: ReportStatus, before: ReportStatus | undefined): b
   const settingsOf = ({ observedSettings, updater }: ReportStatus) =>
     canonicalJson([observedSettings, { ...updater, version: undefined }]);
   return before !== undefined && settingsOf(now) === settingsOf(before);
-}
-
-function tagListCutoff(state: ApplicationMemory, requests: string, intervalMs: number): number {
-  const now = performance.now();
-  if (state.requests !== undefined && state.requests !== requests) state.requestedAt = now;
-  state.requests = requests;
-  return Math.max(state.requestedAt, now - Math.min(TAG_LIST_TTL_MS, intervalMs / 2));
 }
 
 function scheduleNext({ problems, recheckMs }: UpdateResult, intervalMs: number): Requeue {

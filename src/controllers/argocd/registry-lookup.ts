@@ -1,5 +1,6 @@
 import { trusting } from '../../base/address-guard.ts';
 import { Failure } from '../../base/failure.ts';
+import type { TagList } from '../../clients/oci/recent-tags.ts';
 import { RegistryRepository } from '../../clients/oci/repository.ts';
 import { chooseVersion } from '../../engine/argocd/choose-version.ts';
 import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
@@ -16,6 +17,8 @@ import { registryLogin } from './registry-login.ts';
 
 /** The messages of each image's last choice, by its label. */
 const sentWarnings = defineMemory(() => new Map<string, readonly string[]>());
+/** Held for the runs that Argo CD's status starts before the next interval. */
+const tagLists = defineMemory(() => new Map<string, TagList>());
 
 /** Asks the image's registry which version it should be at. */
 export async function chooseFromRegistry(
@@ -42,6 +45,7 @@ export async function chooseFromRegistry(
       repository,
       order: endpoint?.order,
       since,
+      onListed: (list) => ctx.memory(tagLists).set(followed.label, list),
       current,
       signedBy,
       onExplained,

@@ -95,10 +95,12 @@ function rulesOf(followed: FollowedImage, lookup: TagLookup, onUndated: (tag: st
 
 async function listingOf(
   { strategy, constraint }: FollowedImage,
-  { repository, order, since, current, signal }: TagLookup,
+  { repository, order, since, onListed, current, signal }: TagLookup,
 ): Promise<TagListing> {
   if (strategy === 'digest') return { tags: [constraint] };
-  const { tags } = await recentTags(repository, since, signal);
+  const list = await recentTags(repository, since, signal);
+  onListed?.(list);
+  const { tags } = list;
   const oldestFirst = (list: readonly string[]) => (order === 'latest-first' ? list.toReversed() : list);
   return {
     tags: oldestFirst(tags),

@@ -1,3 +1,4 @@
+import type { TagList } from '../../clients/oci/recent-tags.ts';
 import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import type { KeyPolicy } from '../verify/signature-policy.ts';
 
@@ -8,6 +9,8 @@ export interface TagLookup {
   order: 'latest-first' | 'latest-last' | undefined;
   /** A cached tag list is used only if it was started at or after this `performance.now()` time. */
   since: number;
+  /** A list stays cached only while someone holds it. */
+  onListed?(list: TagList): void;
   /**
    * Tags in use, the one that is written down first. One that the list lacks stays a candidate until the registry
    * confirms that it is gone.
