@@ -16,7 +16,7 @@ export interface RuntimeSettings {
   /** This instance reconciles the objects in these namespaces that match `shard`. It may read any. */
   namespaces: Patterns;
   shard: LabelSelector;
-  /** Of those objects, it leaves out the ones that a running Flux reconciles. */
+  /** Of those objects, it leaves out the ones that a running Flux or Argo CD Image Updater reconciles. */
   standby: Standby;
   gates: FeatureGates;
   /** Where this instance runs. In a dry run, that is not the namespace of the client's context. */

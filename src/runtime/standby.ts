@@ -10,6 +10,11 @@ export interface Rival {
   shard: LabelSelector;
 }
 
+export interface DescribedRival extends Rival {
+  /** A sentence that says what Fairlead leaves to it, and why. */
+  message: string;
+}
+
 export function reconciles({ kinds, namespace, shard }: Rival, { kind, metadata }: KubeObject): boolean {
   return (
     kinds.includes(kind) &&
@@ -23,11 +28,14 @@ type Covers = (object: KubeObject) => boolean;
 /** Says which objects this instance leaves to rivals. */
 export class Standby {
   covers: Covers = () => false;
+  readonly #rivals = new Map<string, readonly Rival[]>();
   readonly #listeners = new Set<(coveredBefore: Covers) => void>();
 
-  replace(rivals: readonly Rival[]): void {
+  /** Replaces the rivals that belong to one program. */
+  replace(rivals: readonly Rival[], program = 'Flux'): void {
+    this.#rivals.set(program, rivals);
     // By namespace, so that a tenant's Leases cost other namespaces nothing.
-    const byNamespace = groupBy(rivals, ({ namespace }) => namespace);
+    const byNamespace = groupBy([...this.#rivals.values()].flat(), ({ namespace }) => namespace);
     const coveredBefore = this.covers;
     this.covers = (object) =>
       [undefined, object.metadata.namespace].some((namespace) =>

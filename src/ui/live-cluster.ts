@@ -3,12 +3,13 @@ import { Kustomization } from '../api/kustomization.ts';
 import { backoffMs, sleep } from '../base/concurrency.ts';
 import { describeError } from '../base/failure.ts';
 import type { KubeClient } from '../clients/kube/client.ts';
-import { watchRunningFlux } from '../inspect/cluster/flux-watch.ts';
 import { ObjectGraph } from '../inspect/cluster/graph.ts';
 import { describeForbidden, type SnapshotRequest, watchSnapshot } from '../inspect/cluster/load.ts';
-import { type FluxController, standbyMessages } from '../inspect/cluster/running-flux.ts';
+import { watchRivals } from '../inspect/cluster/rivals.ts';
+import { standbyMessages } from '../inspect/cluster/running-flux.ts';
 import { type ClusterSnapshot, EMPTY_SNAPSHOT, type ListScope } from '../inspect/cluster/snapshot.ts';
 import { isPipelineObject } from '../inspect/cluster/summary.ts';
+import type { DescribedRival } from '../runtime/standby.ts';
 import type { ClusterStatus } from './protocol.ts';
 import { dispatchChange } from './throttle.ts';
 
@@ -31,7 +32,7 @@ export class LiveCluster extends EventTarget {
   readonly #name: string;
   #snapshot = () => EMPTY_SNAPSHOT;
   #graph = new ObjectGraph(EMPTY_SNAPSHOT);
-  #flux: readonly FluxController[] = [];
+  #rivals: readonly DescribedRival[] = [];
   #error: string | undefined;
   #watches = new AbortController();
 
@@ -55,7 +56,7 @@ export class LiveCluster extends EventTarget {
       loaded: snapshot !== EMPTY_SNAPSHOT,
       trouble: this.#error,
       gaps: describeForbidden(snapshot.coverage),
-      standby: standbyMessages(this.#flux, snapshot.objects),
+      standby: standbyMessages(this.#rivals, snapshot.objects),
       forbidden: isAllForbidden(snapshot),
     };
   }
@@ -89,11 +90,11 @@ export class LiveCluster extends EventTarget {
       signal.throwIfAborted();
       this.#snapshot = snapshot;
       this.#report(undefined);
-      // This loop ends when the signal aborts.
-      for await (const { controllers } of watchRunningFlux(kube.withSignal(signal), request.namespaces)) {
-        this.#flux = controllers;
+      // This ends when the signal aborts.
+      await watchRivals(kube.withSignal(signal), request.namespaces, (rivals) => {
+        this.#rivals = rivals;
         dispatchChange(this);
-      }
+      });
     } catch (error) {
       fail(error);
     }

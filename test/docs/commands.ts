@@ -10,7 +10,8 @@ const foreignFlags: Record<string, string> = {
   'docs/kustomizations.md': '--field-manager',
   'docs/migrating.md': `--field-manager --receiverAddr --sops-age-secret --sops-vault-configmap --insecure-kubeconfig-exec
     --insecure-kubeconfig-tls --default-decryption-service-account --default-kubeconfig-service-account
-    --insecure-allow-http --ssh-hostkey-algos --ssh-kex-algos`,
+    --insecure-allow-http --ssh-hostkey-algos --ssh-kex-algos --match-application-name --match-application-label
+    --interval`,
 };
 
 const commandsFolder = join(projectRoot, 'src/cli/commands');

@@ -13,14 +13,14 @@ import { notFound, updatesImages } from '../../inspect/cluster/actions.ts';
 import { describeSources, isApplication } from '../../inspect/cluster/applications/argo-status.ts';
 import { loadSelected, updatesRequest } from '../../inspect/cluster/applications/load.ts';
 import { applicationsOf } from '../../inspect/cluster/applications/updater.ts';
-import { watchRunningFlux } from '../../inspect/cluster/flux-watch.ts';
 import {
   describeForbidden,
   loadSnapshot,
   type SnapshotRequest,
   watchSnapshot,
 } from '../../inspect/cluster/load.ts';
-import { findRunningFlux, standbyMessages } from '../../inspect/cluster/running-flux.ts';
+import { findRivals, watchRivals } from '../../inspect/cluster/rivals.ts';
+import { standbyMessages } from '../../inspect/cluster/running-flux.ts';
 import { type ClusterSnapshot, EMPTY_SNAPSHOT, objectIdOf } from '../../inspect/cluster/snapshot.ts';
 import { type ObjectSummary, summarize } from '../../inspect/cluster/summary.ts';
 import { knownReferencesOf } from '../../inspect/references.ts';
@@ -108,8 +108,12 @@ export async function runGet(words: string[], flags: GetFlags): Promise<void> {
     const rows = listed.map((object) => rowOf(object, reports)).filter(isWanted);
     const objects = rows.map(({ object }) => object);
     const summaries = rows.map(({ summary }) => summary);
-    const { controllers } = await findRunningFlux(session.kube, [session.namespace]);
-    const standby = standbyMessages(controllers, objects);
+    const rivals = await findRivals(
+      session.kube,
+      [session.namespace],
+      objects.map(({ kind }) => kind),
+    );
+    const standby = standbyMessages(rivals, objects);
     const isUnreadable = summaries.some(({ updates }) => updates?.report === 'unreadable');
     const forbidden = [
       ...snapshot.coverage.forbidden,
@@ -294,15 +298,15 @@ async function watch(
     const wanted = () => [...latest.values()].filter(isWanted);
     show(wanted(), flags.noHeader);
     let noted: string[] = [];
-    // This loop ends when the signal aborts.
-    for await (const { controllers } of watchRunningFlux(kube.withSignal(signal), request.namespaces)) {
+    // This ends when the signal aborts.
+    await watchRivals(kube.withSignal(signal), request.namespaces, (rivals) => {
       const standby = standbyMessages(
-        controllers,
+        rivals,
         wanted().map(({ object }) => object),
       );
       printNote(...standby.filter((message) => !noted.includes(message)));
       noted = standby;
-    }
+    });
     if (failure) throw failure;
   });
 }

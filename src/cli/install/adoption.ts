@@ -18,7 +18,9 @@ export interface ReplacedController {
 }
 
 export interface AdoptedSettings {
-  /** The arguments that the instance gets from Flux. */
+  /** The program that the instance replaces. */
+  from: string;
+  /** The arguments that the instance gets from it. */
   args: string[];
   notes: string[];
   withoutEffect: string[];
@@ -87,6 +89,7 @@ export function takeOver(
     replaced,
     adopted: isTakeover
       ? {
+          from: 'Flux',
           args,
           notes: [...flux.notes, ...(taken.has('sops-vault-configmap') ? [vaultNote(instance)] : [])],
           withoutEffect: flux.withoutEffect,

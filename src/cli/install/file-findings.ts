@@ -87,7 +87,7 @@ function checkContent(
 /** The cloud whose identity signs in at a registry, if any does. */
 export function cloudOf({ url: { host } }: RegistryEndpoint): string | undefined {
   if (ecrRegionOf(host) !== undefined) return 'aws';
-  if (isAzureRegistry(host, undefined)) return 'azure';
+  if (isAzureRegistry(host)) return 'azure';
   return isGoogleRegistry(host) ? 'gcp' : undefined;
 }
 
@@ -120,10 +120,10 @@ function lackingFor(conf: Buffer, instance: Instance, installed: KubeObject | un
       );
     if (source?.type === 'ext' && !hasFile(source.name)) {
       const cloud = cloudOf(endpoint);
-      const instead = cloud ? `cloud:${cloud}` : 'secret:<namespace>/<name>#<key>';
+      const instead = cloud ? `"provider: ${cloud}" and "namespaces"` : 'a secret: or pullsecret: source';
       lacks(
         `the script ${source.name}, which the Pod would lack`,
-        `Write "credentials: ${instead}", and give --registries-conf. Or install with --force, and patch the script into the Deployment`,
+        `Write ${instead} in its place, and give --registries-conf. Or install with --force, and patch the script into the Deployment`,
       );
     }
     if (source?.type === 'secret' && !mayReadSecretsIn(source.namespace, instance))

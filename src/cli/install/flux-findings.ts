@@ -1,4 +1,4 @@
-/** Preflight checks for a cluster that runs Flux or Argo CD Image Updater. */
+/** Preflight checks for a cluster that runs Flux. */
 import { servesOnlyArgo } from '../../api/argo-kinds.ts';
 import { isSuspended } from '../../api/common-fields.ts';
 import { Failure } from '../../base/failure.ts';
@@ -11,6 +11,8 @@ import {
   isFluxItself,
   lockdownFailure,
 } from '../../engine/apply/flux-installation.ts';
+import { runsImageUpdater } from '../../inspect/cluster/image-updater/process.ts';
+import { isRunning } from '../../inspect/cluster/image-updater/running.ts';
 import { tenancySettings } from '../../runtime/access/settings.ts';
 import { scopeMatcher, watchedNamespaces } from '../run/instance-scope.ts';
 import type { ControllerName } from '../run/options.ts';
@@ -43,7 +45,7 @@ export function isOperator(deployment: KubeObject): boolean {
 
 /** Whether a Deployment has the name or the image of something that Fairlead replaces. */
 export function isPredecessor(deployment: KubeObject): boolean {
-  return isOperator(deployment) || counterpartOf(deployment) !== undefined;
+  return isOperator(deployment) || runsImageUpdater(deployment) || counterpartOf(deployment) !== undefined;
 }
 
 /** False if the instance is to run beside the Flux of `deployments`, or does none of Flux's work. */
@@ -58,7 +60,6 @@ export function replacesFlux(
 }
 
 function counterpartOf(deployment: KubeObject): ControllerName | undefined {
-  if (runsImage(deployment, /(?:^|\/)argocd-image-updater(?:$|[:@])/)) return 'argocd';
   return fluxControllerIn(deployment)?.split('-')[0] as ControllerName | undefined;
 }
 
@@ -76,11 +77,7 @@ function overlapsInstance(
   return objects.some(scopeMatcher({ controllers: [controller], namespaces, selector }));
 }
 
-function isRunning({ spec, status }: KubeObject): boolean {
-  return valueAt(spec, 'replicas') !== 0 || Boolean(valueAt(status, 'replicas'));
-}
-
-function stillRunning(deployment: KubeObject, consequence: string): Failure {
+export function stillRunning(deployment: KubeObject, consequence: string): Failure {
   const { name, namespace } = deployment.metadata;
   return new Failure('StillRunning', `${formatRef(refOf(deployment))} is running, and ${consequence}`, {
     fix: `Stop it with "kubectl -n ${namespace} scale deployment ${name} --replicas=0", and wait for its Pods to go`,

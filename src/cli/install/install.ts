@@ -10,6 +10,7 @@ import { printable } from '../terminal.ts';
 import { waitUntil, withCluster } from './cluster.ts';
 import { eventsManifests, type FluxHome, redirectEvents, restoreEvents } from './events-alias.ts';
 import { fluxRemovalAdvice } from './flux-removal.ts';
+import { updaterRemovalAdvice } from './image-updater/adoption.ts';
 import { removeInstalled } from './installed-objects.ts';
 import { type Instance, withInstanceLabels } from './instance.ts';
 import { listInstances } from './instances.ts';
@@ -18,7 +19,7 @@ import { type Plan, planExport, planInstall } from './plan.ts';
 import { preflight } from './preflight.ts';
 import { editRole } from './rbac.ts';
 import { InstallReport } from './report.ts';
-import { installRequest, settingOf } from './settings.ts';
+import { type InstallRequest, installRequest, settingOf } from './settings.ts';
 import { addWebhookEndpoints, removeWebhookEndpoints } from './webhook-endpoints.ts';
 import { DEPLOYMENT, takesEvents } from './workload.ts';
 
@@ -40,11 +41,12 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     const plan = await planInstall(kube, request);
     const { instance, found } = plan;
     if (plan.diff) report.installed(refTo(DEPLOYMENT, instance), plan.diff);
-    if (plan.adopted) report.adopted(plan.adopted);
+    for (const adopted of [plan.adopted, plan.updater.adopted]) if (adopted) report.adopted(adopted);
     for (const warning of plan.warnings) report.warning(warning);
     const { foreignCrds, objects: handled, fluxHome, ...checked } = await preflight(kube, plan);
     for (const warning of checked.warnings) report.warning(warning);
-    const findings = [...checked.findings, ...plan.findings];
+    const applications = await reportApplications(kube, plan, request, report, flags);
+    const findings = [...checked.findings, ...plan.findings, ...applications.findings];
     for (const finding of findings) report.finding(finding);
     let isQuiet = true;
     if (flags.dryRun && flags.preview && plan.keepsTeamFlags) {
@@ -78,12 +80,16 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
       );
     }
     const widens = plan.warnings.some(({ reason }) => reason === 'RightsWidened');
-    if (!isQuiet && !flags.force) process.exitCode = 1;
+    if ((!isQuiet || applications.wouldFail) && !flags.force) process.exitCode = 1;
     if (flags.dryRun && widens)
       return report.close('These flags would widen rights, as RightsWidened says. Nothing was changed.');
     if (!isQuiet)
       return report.close(
         'No finding would stop the install, but read the preview first. Nothing was changed.',
+      );
+    if (applications.wouldFail)
+      return report.close(
+        'No finding would stop the install, but some Applications would not be updated. Nothing was changed.',
       );
     if (flags.dryRun) return report.close('Nothing stands in the way, and nothing was changed.');
 
@@ -93,8 +99,40 @@ export async function install(runArgs: readonly string[], flags: InstallFlags): 
     if (found.listFailure && found.hasDeployment) report.incomplete(found.listFailure);
     const widened = widens ? ['These flags have widened rights, as RightsWidened says.'] : [];
     const follow = `Follow the start with "kubectl -n ${instance.namespace} rollout status deployment ${instance.name}".`;
-    report.close([...widened, follow, ...(await fluxRemovalAdvice(kube))].join(' '));
+    report.close(
+      [
+        ...widened,
+        follow,
+        ...(await fluxRemovalAdvice(kube)),
+        ...updaterRemovalAdvice(plan.updater.replaced),
+      ].join(' '),
+    );
   });
+}
+
+/** Warns of the Applications that would fail. They decide the exit code only in the dry run of a takeover. */
+async function reportApplications(
+  kube: KubeClient,
+  { instance, updater }: Plan,
+  { given }: InstallRequest,
+  report: InstallReport,
+  { dryRun }: InstallFlags,
+): Promise<{ findings: Failure[]; wouldFail: boolean }> {
+  if (!instance.flags.controllers.includes('argocd') || !(dryRun || updater.adopted))
+    return { findings: [], wouldFail: false };
+  // It loads parts of the controller, which nothing else here needs.
+  const { checkApplications } = await import('./image-updater/application-findings.ts');
+  const { widenings, faults } = await checkApplications(
+    kube,
+    instance,
+    updater.adopted ? updater.replaced : [],
+  );
+  const isAskedFor = given.has('application-namespaces');
+  for (const warning of [...(isAskedFor ? widenings : []), ...faults]) report.warning(warning);
+  return {
+    findings: isAskedFor ? [] : widenings,
+    wouldFail: Boolean(dryRun && updater.adopted) && faults.length > 0,
+  };
 }
 
 /** Makes the Services of Flux's notification-controller lead to the instance, if that replaces it. */

@@ -1,11 +1,12 @@
 /** Finds and removes the objects of an installed instance, and reports what remains. */
 import { selectorOf } from '../../api/selectors.ts';
 import { Failure, unlessInvalid } from '../../base/failure.ts';
-import { formatRef, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
+import { formatRef, isDnsLabel, type KubeObject, type ObjectRef, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
+import { deploymentFlags } from '../../engine/apply/flux-installation.ts';
 import { type ClusterReader, waitUntil } from './cluster.ts';
 import { namespacesWatchedBy } from './flux-findings.ts';
 import { type InstanceName, instanceLabels } from './instance.ts';
@@ -34,6 +35,10 @@ export async function findInstalled(kube: ClusterReader, instance: InstanceName)
   const deployment = await kube.get({ apiVersion: 'apps/v1', kind: 'Deployment', name, namespace });
   const confinedTo =
     deployment && unlessInvalid(() => Patterns.parse(namespacesWatchedBy(deployment)).exactNames);
+  // It may have a Role in Argo CD's namespace too.
+  const argo = (deployment ? deploymentFlags(deployment) : []).flatMap(([flag, value]) =>
+    flag === 'argocd-namespace' && isDnsLabel(value) ? value : [],
+  );
   const objects: ObjectRef[] = [];
   const forbidden: string[] = [];
   for (const [apiVersion, kind] of types) {
@@ -43,7 +48,9 @@ export async function findInstalled(kube: ClusterReader, instance: InstanceName)
     objects.push(...(found ?? []));
     if (found) continue;
     if (!confinedTo) forbidden.push(`${kind}s across the cluster`);
-    for (const place of kind.startsWith('Cluster') ? [] : new Set([namespace, ...(confinedTo ?? [])])) {
+    for (const place of kind.startsWith('Cluster')
+      ? []
+      : new Set([namespace, ...(confinedTo ?? []), ...argo])) {
       const there = await unlessForbidden(list(place));
       if (there) objects.push(...there);
       else forbidden.push(`${kind}s in ${place}`);

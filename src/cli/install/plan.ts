@@ -10,6 +10,7 @@ import { argoConfigWarnings, readsArgoConfig } from './argo-rbac.ts';
 import type { ClusterReader } from './cluster.ts';
 import { checkEditRights, editableKinds, kindsAddedBy, namesOf } from './edit-rights.ts';
 import { checkFiles, checkTexts } from './file-findings.ts';
+import { takeOverUpdater, type UpdaterTakeover } from './image-updater/adoption.ts';
 import { findInstalled } from './installed-objects.ts';
 import { defaultPlacement, type Instance, instanceFrom } from './instance.ts';
 import { chooseInstance, listInstances, overlapWarnings } from './instances.ts';
@@ -43,6 +44,8 @@ export interface Plan {
   predecessors: Predecessors;
   /** Set if the instance takes over from Flux. */
   adopted: AdoptedSettings | undefined;
+  /** Likewise for Argo CD Image Updater. */
+  updater: Pick<UpdaterTakeover, 'replaced' | 'adopted'>;
   /** The root account's roles and bindings that go, since the instance's own do. */
   rootRbacToRemove: ObjectRef[];
   /** Whether flags are kept from a Deployment that a team may be able to edit. */
@@ -84,13 +87,20 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
   const before = readInstalled(name, found, request);
   const kept = before?.settings ?? new Map();
   const withoutRoot = instanceFrom(name, mergeSettings(kept, request));
-  const becomes = newBindings(withoutRoot, found, request);
 
   const root = await rootToChange(kube, request, withoutRoot, before);
   const installed: Settings = new Map([...kept, ...root.settings]);
   const asked = instanceFrom(name, mergeSettings(installed, request));
   const predecessors = await findPredecessors(kube, asked);
-  const { instance, adopted, ...flux } = takeOver(asked, before, predecessors.adoptable, request);
+  const { adopted, ...flux } = takeOver(asked, before, predecessors.adoptable, request);
+  const updater = await takeOverUpdater(kube, flux.instance, {
+    before,
+    installed: found.deployment,
+    predecessors,
+    request,
+  });
+  const { instance } = updater;
+  const becomes = newBindings(instance, found, request);
   const fluxPods = flux.replaced.map(({ controller, deployment }) => ({
     deployment,
     settings: podSettingsOf(deployment, controller),
@@ -137,6 +147,7 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
     found,
     predecessors,
     adopted,
+    updater,
     rootRbacToRemove: rootRbac.removed,
     keepsTeamFlags: before !== undefined && boundIn !== undefined && !request.reset,
     diff: before && diffSettings(installed, instance.settings),
@@ -144,6 +155,7 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
     had,
     findings: [
       ...(adopted ? lost : []),
+      ...updater.findings,
       ...root.findings,
       ...edit.findings,
       ...argo.findings,
@@ -154,6 +166,7 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
       ...widenings.map((message) => new Failure('RightsWidened', message)),
       ...(adopted ? [] : lost),
       ...flux.differences,
+      ...updater.warnings,
       ...edit.warnings,
       ...argo.warnings,
       ...(hasNewConf ? [] : files.lacking),

@@ -3,7 +3,7 @@ import { DEFAULT_WEBHOOK_PORT } from '../run/servers.ts';
 import type { Instance } from './instance.ts';
 
 export const WEBHOOK_SECRET = 'argocd-image-updater-secret';
-export const WEBHOOK_TLS_SECRET = 'argocd-image-updater-tls';
+const WEBHOOK_TLS_SECRET = 'argocd-image-updater-tls';
 const REGISTRIES = ['docker', 'ghcr', 'quay', 'harbor', 'acr', 'aliyun-acr', 'cloudevents'];
 
 export function registryWebhooksServiceName({ name }: Pick<Instance, 'name'>): string {

@@ -31,7 +31,7 @@ export class InstallReport {
   readonly #changes: object[] = [];
   #takeover: object | undefined;
   #installed: object | undefined;
-  #adopted: object | undefined;
+  #adopted: Omit<AdoptedSettings, 'from'> | undefined;
 
   constructor(json = false) {
     this.#json = json;
@@ -68,11 +68,14 @@ export class InstallReport {
     }
   }
 
-  /** What the instance gets from the Flux that it replaces. */
-  adopted({ notes, ...flags }: AdoptedSettings): void {
+  /** What the instance gets from a program that it replaces. */
+  adopted({ from, notes, ...flags }: AdoptedSettings): void {
     const [args, withoutEffect] = [masked(flags.args), masked(flags.withoutEffect)];
-    this.#adopted = { args, withoutEffect, notes };
-    if (args.length > 0) this.#print(`Adopted from Flux: ${args.join(' ')}`);
+    this.#adopted ??= { args: [], withoutEffect: [], notes: [] };
+    this.#adopted.args.push(...args);
+    this.#adopted.withoutEffect.push(...withoutEffect);
+    this.#adopted.notes.push(...notes);
+    if (args.length > 0) this.#print(`Adopted from ${from}: ${args.join(' ')}`);
     for (const note of notes) this.#print(`${note}.`);
     if (withoutEffect.length > 0)
       this.#print(`Left out, as they have no effect here: ${withoutEffect.join(' ')}`);

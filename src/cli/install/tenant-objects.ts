@@ -7,6 +7,7 @@ import { formatRef, type KubeObject, refOf } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
 import { fluxControllerIn } from '../../engine/apply/flux-installation.ts';
+import { runsImageUpdater } from '../../inspect/cluster/image-updater/process.ts';
 import { FLUX_NAMESPACE, hasClusterRights, withoutLookAlikes } from '../../inspect/cluster/running-flux.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
 import type { ClusterReader } from './cluster.ts';
@@ -33,7 +34,7 @@ export function tenantObjectsOf(installed: Instance | undefined): (object: KubeO
 export interface Predecessors {
   /** The Deployments of what Fairlead replaces. Undefined if the user may not list them. */
   real: KubeObject[] | undefined;
-  /** Flux's among them that no tenant can have made. A doubt may keep a restriction, but must not give a flag. */
+  /** Those of Flux and Image Updater that no tenant can have made. A doubt may keep a restriction, but must not give a flag. */
   adoptable: KubeObject[];
   /** About those that only have such a name or image. */
   warnings: Failure[];
@@ -47,8 +48,11 @@ export async function findPredecessors(kube: ClusterReader, instance: Instance):
     (one) => !real.includes(one) && instance.watched.matches(one.metadata.namespace ?? ''),
   );
   const [adoptable, doubtful]: [KubeObject[], KubeObject[]] = [[], []];
-  for (const one of real.filter((deployment) => fluxControllerIn(deployment))) {
-    const isSure = mayChooseFlags(instance, one.metadata.namespace) || (await hasClusterRights(one, kube));
+  for (const one of real.filter(
+    (deployment) => fluxControllerIn(deployment) || runsImageUpdater(deployment),
+  )) {
+    const mayChoose = runsImageUpdater(one) ? isTrusted : mayChooseFlags;
+    const isSure = mayChoose(instance, one.metadata.namespace) || (await hasClusterRights(one, kube));
     (isSure ? adoptable : doubtful).push(one);
   }
   const warnings = [
@@ -59,7 +63,7 @@ export async function findPredecessors(kube: ClusterReader, instance: Instance):
     ),
     ...warningAbout(
       doubtful,
-      'may run Flux, but nothing shows that it has rights in the whole cluster, so its flags are not adopted',
+      'may run Flux or Argo CD Image Updater, but nothing shows that it has rights in the whole cluster, so its flags are not adopted',
       'If it is a real one that Fairlead replaces, install as a cluster admin, or give its flags yourself',
     ),
   ];

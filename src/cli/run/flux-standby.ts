@@ -46,7 +46,7 @@ export async function standByForFlux(env: Environment, stopping: AbortSignal): P
 export function registerStandbyMetric({ caches, settings }: Environment, loops: () => readonly Loop[]): void {
   new Gauge({
     name: 'fairlead_standby_objects',
-    help: 'Objects that are left to a running controller of Flux, by kind.',
+    help: 'Objects that are left to a running Flux or Argo CD Image Updater, by kind.',
     labelNames: ['kind'],
     collect() {
       for (const { type } of loops().flatMap(({ definition }) => (definition.unsharded ? [] : definition))) {

@@ -19,6 +19,7 @@ import { Queues } from '../../runtime/queues.ts';
 import { loopDefinitions } from '../controllers.ts';
 import { checkLiveLockdown } from './flux-lockdown.ts';
 import { registerStandbyMetric, standByForFlux } from './flux-standby.ts';
+import { standByForImageUpdater } from './image-updater-standby.ts';
 import { LeaderElection } from './leader-election.ts';
 import { createMetrics } from './metrics.ts';
 import { logStartupNotices } from './notices.ts';
@@ -93,6 +94,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
     if (!flags.ignoreFluxLockdown) await checkLiveLockdown(kube, tenancy, log);
     await standByForFlux(env, stopping);
     await election?.acquire(stopping, () => manager.loops);
+    if (runs('argocd')) standByForImageUpdater(env, flags.argocdNamespace);
     const storagePath = storageFolder(flags.storagePath);
     const host = {
       flags,

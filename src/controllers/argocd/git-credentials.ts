@@ -2,6 +2,7 @@ import { AppProject, type AppProjectSpec, appProjectSpec } from '../../api/appli
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
+import { hasStatus } from '../../clients/kube/errors.ts';
 import { Patterns } from '../../dialects/patterns.ts';
 import type { ArgoApp } from '../../engine/argocd/application.ts';
 import { authorizeCredentials } from '../../engine/argocd/credential-access.ts';
@@ -118,7 +119,18 @@ export async function observeProject(run: AppRun): Promise<AppProjectSpec> {
     settings: { namespace },
     ctx,
   } = run;
-  const project = await ctx.observations.one(AppProject, { name: app.project, namespace }, projectView);
+  const project = await ctx.observations
+    .one(AppProject, { name: app.project, namespace }, projectView)
+    .catch((error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+      throw new Failure(
+        'AccessDenied',
+        `this instance of Fairlead may not read the AppProjects in ${namespace}`,
+        {
+          fix: `Use git:secret:<name>, or ask the administrator to run "fairlead install -- --argocd-namespace=${namespace}"`,
+        },
+      );
+    });
   if (project && projectAccepts(project, app, namespace)) return project;
   throw notInProject(
     run,

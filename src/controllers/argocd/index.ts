@@ -16,6 +16,7 @@ import { serveWebhooks, type WebhookFlags } from './webhooks/index.ts';
 
 export type { ArgoFlags } from './settings.ts';
 export type { WebhookFlags } from './webhooks/index.ts';
+export { watchedApplications };
 
 interface ArgoServices {
   flags: ArgoFlags & WebhookFlags;

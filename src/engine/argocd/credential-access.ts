@@ -1,17 +1,62 @@
 import { Failure } from '../../base/failure.ts';
-import type { Patterns } from '../../dialects/patterns.ts';
-import type { RunContext } from '../../runtime/context.ts';
+import { Patterns } from '../../dialects/patterns.ts';
+import { refusalOf } from '../../runtime/access/access-denied.ts';
+import type { AccessDecision, AccessRequest, ObjectId } from '../../runtime/access/decide.ts';
+import type { TenancySettings } from '../../runtime/access/settings.ts';
+import type { AccessOptions, RunContext } from '../../runtime/context.ts';
 import type { ArgoApp } from './application.ts';
 import { credentialSourceName, type RegistryCredentialSource } from './credential-source.ts';
 import type { UpdaterClaim } from './updater-claims.ts';
 
 /** An Application, and what decides its rights in a cluster or in a checkout. */
 export interface CredentialUser {
-  app: ArgoApp;
+  app: Pick<ArgoApp, 'namespace'>;
   claim: UpdaterClaim | undefined;
   settings: { namespace: string; multiTenant: boolean; allowedCredentials: Patterns };
   ctx: Pick<RunContext, 'decide'> & {
     access(...request: Parameters<RunContext['access']>): Promise<unknown>;
+  };
+}
+
+/** What decides an Application's rights where no controller runs. */
+export interface CredentialRules {
+  argoNamespace: string;
+  flags: { argocdAllowCredentials?: string | undefined };
+  tenancy: TenancySettings;
+  decide(request: AccessRequest): AccessDecision | Promise<AccessDecision>;
+}
+
+export function credentialUserOf(
+  app: ObjectId,
+  claim: UpdaterClaim | undefined,
+  rules: CredentialRules,
+): CredentialUser {
+  const { argoNamespace, flags, tenancy } = rules;
+  const requestOf = (
+    to: { kind: string; name: string; namespace?: string },
+    options: AccessOptions = {},
+  ): AccessRequest => ({
+    from: app,
+    use: 'read',
+    ...options,
+    to: { ...to, namespace: to.namespace ?? app.namespace },
+  });
+  return {
+    app,
+    claim,
+    settings: {
+      namespace: argoNamespace,
+      multiTenant: tenancy.multiTenant,
+      allowedCredentials: Patterns.parse(flags.argocdAllowCredentials ?? ''),
+    },
+    ctx: {
+      decide: async (to, options) => rules.decide(requestOf(to, options)),
+      async access(to, options) {
+        const request = requestOf(to, options);
+        const decision = await rules.decide(request);
+        if (!decision.allowed) throw refusalOf(request, tenancy, decision);
+      },
+    },
   };
 }
 

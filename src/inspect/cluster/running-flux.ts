@@ -14,7 +14,9 @@ import { readJson } from '../../clients/kube/response.ts';
 import { accountMay } from '../../engine/apply/access-review.ts';
 import { deploymentFlags, fluxControllerIn } from '../../engine/apply/flux-installation.ts';
 import { LEASE } from '../../runtime/leader.ts';
-import { type Rival, reconciles } from '../../runtime/standby.ts';
+import { type DescribedRival, reconciles } from '../../runtime/standby.ts';
+import { runsImageUpdater } from './image-updater/process.ts';
+import { mayUpdateIn } from './image-updater/scope.ts';
 
 export const FLUX_NAMESPACE = 'flux-system';
 const MAX_CONCURRENT_READS = 8;
@@ -38,13 +40,11 @@ const kindsByController = new Map([
   ['notification-controller', ['Receiver', 'Provider']],
 ]);
 
-export interface FluxController extends Rival {
+export interface FluxController extends DescribedRival {
   /** The Lease's `namespace/name`. */
   lease: string;
   /** A digest of the holder's name. Empty between two of its Pods. */
   holder: string;
-  /** A sentence that says what Fairlead leaves to it, and why. */
-  message: string;
 }
 
 export interface RunningFlux {
@@ -77,12 +77,11 @@ export function trimLease(lease: KubeObject): KubeObject {
 
 /** The messages of the controllers that reconcile any of these objects. */
 export function standbyMessages(
-  controllers: readonly FluxController[],
+  controllers: readonly DescribedRival[],
   objects: readonly KubeObject[],
 ): string[] {
-  return controllers
-    .filter((one) => objects.some((object) => reconciles(one, object)))
-    .map(({ message }) => message);
+  const active = controllers.filter((one) => objects.some((object) => reconciles(one, object)));
+  return [...new Set(active.map(({ message }) => message))];
 }
 
 /**
@@ -239,8 +238,9 @@ export async function hasClusterRights(
   kube: Pick<KubeClient, 'create'>,
 ): Promise<boolean | undefined> {
   const { namespace: home } = deployment.metadata;
-  // The Flux Operator is a cluster admin, so the kind of Argo CD Image Updater serves for both.
-  const [kind = 'ImageUpdater'] = kindsByController.get(fluxControllerIn(deployment) ?? '') ?? [];
+  if (runsImageUpdater(deployment)) return mayUpdateIn(deployment, undefined, kube);
+  // The Flux Operator is a cluster admin, so any kind serves for it.
+  const [kind = 'Kustomization'] = kindsByController.get(fluxControllerIn(deployment) ?? '') ?? [];
   const account = textAt(deployment.spec, 'template', 'spec', 'serviceAccountName') || 'default';
   const { group, plural: resource } = findKind(kind) ?? {};
   return accountMay(

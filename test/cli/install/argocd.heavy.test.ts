@@ -4,26 +4,53 @@ import { application, argoCrds } from '../../../lab/argocd.ts';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { listAt, valueAt } from '../../../src/base/json.ts';
 import { ARGO, imageUpdater, inArgo } from '../../controllers/argocd/support.ts';
-import { deployment, expect, labTest, manifest, ref, secret, toYaml } from '../../support/index.ts';
+import { alert, provider, standInServer } from '../../controllers/notification/support.ts';
+import {
+  type Cluster,
+  deployment,
+  expect,
+  labTest,
+  manifest,
+  ref,
+  secret,
+  toYaml,
+} from '../../support/index.ts';
 import { can, IMAGE, podOf, runIn } from './support.ts';
 
 // The tests follow one cluster, which starts with Argo CD's CRDs alone.
 const test = labTest({ controller: false, privateCluster: { crds: async () => argoCrds } });
 
 const SYSTEM = 'fairlead-system';
-const OWN_CRDS = [
-  'applicationreports.fairlead.dev',
-  'grants.fairlead.dev',
-  'imageupdaters.argocd-image-updater.argoproj.io',
-];
 const login = { username: 'ann', password: 'open-sesame' };
 
+/** A project with the name of the test's namespace, and Argo CD's Secret for a repository. */
+function shareWithArgo(cluster: Cluster, repo: { url: string; credentials: Record<string, string> }) {
+  const { namespace } = cluster;
+  const labels = { 'argocd.argoproj.io/secret-type': 'repository' };
+  const project = { spec: { sourceRepos: [repo.url], sourceNamespaces: [namespace] } };
+  return inArgo(
+    cluster,
+    manifest('argoproj.io/v1alpha1', 'AppProject', namespace, project),
+    secret(namespace, { url: repo.url, ...repo.credentials }, { labels }),
+  );
+}
+
+function following(image: string, name: string, method: string, project: string, repoURL: string) {
+  return application(name, {
+    project,
+    annotations: { 'image-list': `cart=${image}`, 'write-back-method': method },
+    source: { repoURL, path: name, targetRevision: 'main' },
+    running: [`${image}:1.0.0`],
+    types: ['Kustomize'],
+  });
+}
+
 test.for([
-  ['with only Roles', ARGO, 'argocd', true],
-  ['for the whole cluster', SYSTEM, 'argocd', false],
+  ['for Argo CD alone, with only Roles', ARGO, 'argocd', true, 3],
+  ['for Argo CD and its Alerts, in the whole cluster', SYSTEM, 'argocd,notification', false, 6],
 ] as const)(
-  'an instance for Argo CD %s brings three CRDs, and updates by each method as its own account',
-  async ([, home, controllers, isConfined], { cluster, git, folder, startController }) => {
+  'an instance %s brings few CRDs, and updates by each method as its own account',
+  async ([, home, controllers, isConfined, crdCount], { cluster, git, folder, startController }) => {
     const { namespace } = cluster;
     await using registry = await StandInRegistry.start({ auth: 'basic', login });
     registry.push('cart', '1.1.0');
@@ -35,13 +62,7 @@ test.for([
       [`${name}/kustomization.yaml`, { resources: ['cart.yaml'] }],
     ]);
     await repo.push(Object.fromEntries(files));
-    const labels = { 'argocd.argoproj.io/secret-type': 'repository' };
-    const project = { spec: { sourceRepos: [repo.url], sourceNamespaces: [namespace] } };
-    await inArgo(
-      cluster,
-      manifest('argoproj.io/v1alpha1', 'AppProject', namespace, project),
-      secret(namespace, { url: repo.url, ...repo.credentials }, { labels }),
-    );
+    await shareWithArgo(cluster, repo);
     const conf = {
       registries: [
         { name: 'own', prefix: registry.host, api_url: `http://${registry.host}`, credentials: 'env:LOGIN' },
@@ -68,9 +89,7 @@ test.for([
     );
     expect(installed).toMatchObject({ code: 0 });
     const crds = await cluster.kube.list({ kind: 'CustomResourceDefinition' });
-    expect(
-      crds.map(({ metadata }) => metadata.name).filter((name) => !/^app\w+\.argoproj/.test(name)),
-    ).toEqual(OWN_CRDS);
+    expect(crds).toHaveLength(argoCrds.length + crdCount);
     const refused = [
       ['list', 'secrets', '-A'],
       ['watch', 'secrets', '-A'],
@@ -83,16 +102,19 @@ test.for([
       expect(await can(cluster, `${home}:fairlead`, ...request), `${request}`).toBe(false);
 
     const apps = Object.entries(methods).map(([name, method]) =>
-      application(name, {
-        project: namespace,
-        annotations: { 'image-list': `cart=${image}`, 'write-back-method': method },
-        source: { repoURL: repo.url, path: name, targetRevision: 'main' },
-        running: [`${image}:1.0.0`],
-        types: ['Kustomize'],
-      }),
+      following(image, name, method, namespace, repo.url),
     );
     const updater = imageUpdater('own', { applicationRefs: [{ namePattern: 'own', useAnnotations: true }] });
     await cluster.apply(secret('git', repo.credentials), updater, ...apps);
+    const chat = await standInServer();
+    const hasAlerts = controllers.includes('notification');
+    if (hasAlerts) {
+      await cluster.apply(
+        secret('chat', { address: `${chat.url}/chat` }),
+        provider('chat', 'generic', { secretRef: { name: 'chat' } }),
+        alert('chat', [{ kind: 'Application', name: 'shared' }]),
+      );
+    }
     const controller = await startController(
       await podOf(cluster, ref('Deployment', 'fairlead', home), folder),
     );
@@ -109,6 +131,7 @@ test.for([
     }
     expect(JSON.stringify(await repo.log())).toContain('ship shared');
     await cluster.until(updater, ({ status }) => valueAt(status, 'applicationsMatched') === 1);
+    if (hasAlerts) await expect.poll(() => JSON.stringify(chat.posts('/chat'))).toContain('ImagesWritten');
     await controller.daemon.stop();
     expect(
       controller.daemon
@@ -139,4 +162,38 @@ test('a second install adds controllers with their CRDs and rights, and a third 
   expect(await runIn(cluster, 'install', '--controllers=argocd')).toMatchObject({ code: 0 });
   expect(await isAdmin()).toBe(false);
   expect(await cluster.names('GitRepository')).toEqual(['shop']);
+});
+
+test("a team's instance with every controller pushes with Argo CD's credentials, once it is given Argo CD's namespace", async ({
+  cluster,
+  git,
+  folder,
+  startController,
+}) => {
+  const { namespace } = cluster;
+  await using registry = await StandInRegistry.start();
+  registry.push('cart', '1.1.0');
+  const image = `${registry.host}/cart`;
+  const repo = await git.another({ private: true });
+  await repo.push({
+    'shop/cart.yaml': deployment('cart', `${image}:1.0.0`),
+    'shop/kustomization.yaml': { resources: ['cart.yaml'] },
+  });
+  await shareWithArgo(cluster, repo);
+  const install = (...args: string[]) => runIn(cluster, 'install', '-n', namespace, ...args);
+  const mayListSecrets = () => can(cluster, `${namespace}:fairlead`, '-n', ARGO, 'list', 'secrets');
+  expect(
+    await install(IMAGE, `--watch-namespaces=${namespace}`, '--', '--application-namespaces=*'),
+  ).toMatchObject({ code: 0 });
+  expect(await mayListSecrets()).toBe(false);
+  const app = following(image, 'shop', 'git', namespace, repo.url);
+  await cluster.apply(app);
+  await startController(await podOf(cluster, ref('Deployment', 'fairlead'), folder));
+  await cluster.untilEvent(app, /AccessDenied: .*"fairlead install -- --argocd-namespace=argocd"/);
+
+  expect(await install('--', `--argocd-namespace=${ARGO}`)).toMatchObject({ code: 0 });
+  await cluster.patch(app, { metadata: { annotations: { 'reconcile.fluxcd.io/requestedAt': 'now' } } });
+  await expect
+    .poll(() => repo.read(`shop/.argocd-source-${namespace}_shop.yaml`).catch(String))
+    .toContain(':1.1.0');
 });

@@ -148,7 +148,7 @@ describe('files', () => {
   test.each([
     [`--registries-conf=${file(conf('credentials: env:LOGIN'))}`, '--env-from-secret=LOGIN='],
     [`--registries-conf=${file(conf('ca_file: /etc/hostname'))}`, 'ca_data'],
-    [`--registries-conf=${file(conf('credentials: ext:/login', 'shop.azurecr.io'))}`, 'cloud:azure'],
+    [`--registries-conf=${file(conf('credentials: ext:/login', 'shop.azurecr.io'))}`, 'provider: azure'],
     [`--watch-namespaces=a --registries-conf=${file(conf('credentials: pullsecret:b/c'))}`, 'a Secret in b'],
     ['--commit-template=configmap:none', "doesn't exist"],
     ['--git-signing-secret=keys', 'has no key sshPrivateKey'],

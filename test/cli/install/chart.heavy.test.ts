@@ -130,6 +130,12 @@ test.for<[string, string, object, string[]]>([
     ],
   ],
   [
+    "registries' webhooks",
+    'a',
+    { envFromSecret: { GHCR_WEBHOOK_SECRET: 'own#ghcr' }, args: ['--enable-webhook'] },
+    ['--watch-namespaces=a', '--env-from-secret=GHCR_WEBHOOK_SECRET=own#ghcr', '--', '--enable-webhook'],
+  ],
+  [
     'metrics for all',
     'a',
     { controllers: ['notification'], multiTenant: true, metricsNamespaces: ['*'] },

@@ -1,14 +1,14 @@
 /** The credentials and the pushes that the controller would refuse. */
 import { Failure, orFailure } from '../../../base/failure.ts';
 import { parseGitUrl } from '../../../clients/git/remote.ts';
-import { Patterns } from '../../../dialects/patterns.ts';
-import { authorizeCredentials, type CredentialUser } from '../../../engine/argocd/credential-access.ts';
+import {
+  authorizeCredentials,
+  type CredentialUser,
+  credentialUserOf,
+} from '../../../engine/argocd/credential-access.ts';
 import { parseCredentialSource } from '../../../engine/argocd/credential-source.ts';
 import type { FollowedImage } from '../../../engine/argocd/followed-image.ts';
 import { projectLimit, sourceLimit, withinLimits } from '../../../engine/argocd/git-rights.ts';
-import { refusalOf } from '../../../runtime/access/access-denied.ts';
-import type { AccessRequest } from '../../../runtime/access/decide.ts';
-import type { AccessOptions } from '../../../runtime/context.ts';
 import type { ArgoCheckout } from './argo-checkout.ts';
 import { hasUnknownPart } from './argo-object.ts';
 import type { FollowedApplication } from './followed.ts';
@@ -22,7 +22,7 @@ export async function withinRights(
 ): Promise<Placed[]> {
   const { declared, app, images } = followed;
   if (hasUnknownPart([declared.id.namespace, app.project])) return [...placed];
-  const user = credentialUserOf(followed, argo);
+  const user = credentialUserOf({ ...declared.id, namespace: app.namespace }, followed.claim, argo);
   const isCertain = argo.knowsFlags || argo.tenancy.multiTenant;
   const refused = new Set<FollowedImage>();
   const refuse = (image: FollowedImage | undefined, failure: Failure, annotations?: string[]) =>
@@ -80,33 +80,4 @@ async function pushRights(
   if (!secret || secret.namespace === argoNamespace)
     limits.push(await projectLimit({ app, argoNamespace, tenancy, decide: user.ctx.decide }, destination));
   return withinLimits(inGit, limits);
-}
-
-function credentialUserOf({ declared, app, claim }: FollowedApplication, argo: ArgoCheckout): CredentialUser {
-  const requestOf = (
-    to: { kind: string; name: string; namespace?: string },
-    options: AccessOptions = {},
-  ): AccessRequest => ({
-    from: declared.id,
-    use: 'read',
-    ...options,
-    to: { ...to, namespace: to.namespace ?? app.namespace },
-  });
-  return {
-    app,
-    claim,
-    settings: {
-      namespace: argo.argoNamespace,
-      multiTenant: argo.tenancy.multiTenant,
-      allowedCredentials: Patterns.parse(argo.flags.argocdAllowCredentials ?? ''),
-    },
-    ctx: {
-      decide: async (to, options) => argo.decide(requestOf(to, options)),
-      async access(to, options) {
-        const request = requestOf(to, options);
-        const decision = argo.decide(request);
-        if (!decision.allowed) throw refusalOf(request, argo.tenancy, decision);
-      },
-    },
-  };
 }
