@@ -99,7 +99,7 @@ export function syncOf({ app, rollout }: Pick<RolloutFacts, 'app' | 'rollout'>):
 }
 
 function startedBefore(operation: SyncOperation | undefined, rollout: ImageRollout | undefined): boolean {
-  return Date.parse(operation?.startedAt ?? '') < Date.parse(rollout?.time ?? '');
+  return Date.parse(operation?.startedAt ?? operation?.finishedAt ?? '') < Date.parse(rollout?.time ?? '');
 }
 
 function untilCompared(facts: RolloutFacts): RolloutState | undefined {

@@ -95,17 +95,16 @@ function operationOf({ operationState: state, sync = {} }: ApplicationStatus): S
   if (!state?.phase) return undefined;
   // Between two attempts there is no result.
   const synced = state.syncResult ?? state.operation?.sync ?? {};
-  const matches = [
-    [sourcesOf(synced), sourcesOf(sync.comparedTo)],
-    [revisionsOf(synced), revisionsOf(sync)],
-  ].flatMap(([own, compared]) => (withoutBlanks(own) === undefined ? [] : [isSame(own, compared)]));
+  const [sources, revisions] = [sourcesOf(synced), revisionsOf(synced)];
+  const isOfOtherRevisions = revisions.length > 0 && !isSame(revisions, revisionsOf(sync));
+  const isOfSources = withoutBlanks(sources) ? isSame(sources, sourcesOf(sync.comparedTo)) : undefined;
   return {
     phase: state.phase,
     message: state.message ?? '',
     isRetrying: state.phase === 'Running' && (state.retryCount ?? 0) > 0,
     startedAt: state.startedAt,
     finishedAt: state.finishedAt,
-    isOfComparison: matches.length > 0 ? matches.every(Boolean) : undefined,
+    isOfComparison: !isOfOtherRevisions && isOfSources,
   };
 }
 

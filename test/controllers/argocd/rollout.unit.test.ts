@@ -166,6 +166,15 @@ describe.each<[string, Array<[string, Scene, string | RegExp]>]>([
         'waits for a manual sync',
       ],
       [
+        'an earlier sync that names no source failed',
+        {
+          sync: outOfSync,
+          operation: { ...refused, syncResult: { revision: 'b' }, startedAt: ago(900) },
+          spec: { syncPolicy: {} },
+        },
+        'waits for a manual sync',
+      ],
+      [
         'an earlier sync is being retried',
         { sync: outOfSync, operation: { phase: 'Running', retryCount: 2, ...ofEarlier } },
         'waits for an earlier sync to end',
