@@ -33,7 +33,7 @@ export function cosignPolicyOf(
   data: SecretData,
 ): KeyPolicy {
   const content = Object.hasOwn(data, key) ? data[key] : undefined;
-  if (content) return { keys: { [key]: publicKeyIn(secretName, key, content) } };
+  if (content) return { keys: { [key]: publicKeyIn(secretName, key, content, 'correct cosignKey') } };
   throw new Failure(VERIFICATION_ERROR, `the Secret ${secretName} has no key ${key}`, {
     fix: 'Store the public key under that name, or correct cosignKey.key',
   });

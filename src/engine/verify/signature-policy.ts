@@ -50,15 +50,17 @@ export function keyPolicyOf(secretName: string, data: SecretData): KeyPolicy {
       fix: 'Give each key a name that ends in .pub, such as cosign.pub',
     });
   }
-  const keys = entries.map(([name, content]) => [name, publicKeyIn(secretName, name, content)] as const);
+  const keys = entries.map(
+    ([name, content]) => [name, publicKeyIn(secretName, name, content, 'remove that entry')] as const,
+  );
   return { keys: Object.fromEntries(keys) };
 }
 
 /** The first key in one entry of a Secret. */
-export function publicKeyIn(secretName: string, name: string, content: Buffer): string {
+export function publicKeyIn(secretName: string, name: string, content: Buffer, otherFix: string): string {
   const [pem = ''] = PUBLIC_KEY.exec(content.toString()) ?? [];
   if (unlessThrows(() => createPublicKey(pem))) return pem;
   throw new Failure(VERIFICATION_ERROR, `${name} in the Secret ${secretName} is no public key in PEM`, {
-    fix: 'Put in the output of "cosign public-key", or remove that entry',
+    fix: `Put in the output of "cosign public-key", or ${otherFix}`,
   });
 }
