@@ -21,12 +21,13 @@ interface AnnotationRule {
 }
 
 const ownerKinds = ['Kustomization', 'HelmRelease'];
+const proposerKinds = ['ImageUpdateAutomation', 'Application', 'ImageUpdater'];
 const booleans = ['true', 'false'];
 
 const annotations = {
   'policy-namespaces': { kinds: ['ImageUpdateAutomation'] },
-  'pull-request': { kinds: ['ImageUpdateAutomation'], values: ['github', 'gitlab', 'gitea'] },
-  'pull-request-secret': { kinds: ['ImageUpdateAutomation', 'GitRepository'], namesSecret: true },
+  'pull-request': { kinds: proposerKinds, values: ['github', 'gitlab', 'gitea'] },
+  'pull-request-secret': { kinds: [...proposerKinds, 'GitRepository'], namesSecret: true },
   'push-options': { kinds: ['GitRepository'] },
   'image-policies': { kinds: ownerKinds },
   'create-namespace': { kinds: ownerKinds, values: booleans },
@@ -35,6 +36,7 @@ const annotations = {
   'application-namespaces': { kinds: ['ImageUpdater'] },
   'event-sources': { kinds: ['Alert'] },
   suspend: { kinds: ['Application', 'ApplicationReport', 'ImageUpdater'], values: booleans },
+  'dry-run': { kinds: ['Application', 'ImageUpdater'], values: booleans },
   'decrypt-namespaces': { kinds: ['Secret'] },
 } satisfies Record<string, AnnotationRule>;
 
@@ -68,6 +70,11 @@ export function wantsToAdopt(owner: HasAnnotations): boolean {
 /** Whether an owner asks for its missing namespaces to be created, and removed with it. */
 export function wantsNamespaces(owner: HasAnnotations): boolean {
   return annotationOf(owner, 'create-namespace') === 'true';
+}
+
+/** A misspelt value counts as true, so that it lets nothing be written before it is reported. */
+export function hasDryRunAnnotation(object: HasAnnotations): boolean {
+  return (annotationOf(object, 'dry-run') ?? 'false') !== 'false';
 }
 
 const byKey = new Map<string, AnnotationRule>(

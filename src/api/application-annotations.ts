@@ -1,5 +1,7 @@
 import { Failure } from '../base/failure.ts';
+import type { ObjectMeta, ObjectName } from '../base/objects.ts';
 import { closestMatch } from '../base/text.ts';
+import { annotationKey, annotationOf } from './annotations.ts';
 import type { UpdaterImage, UpdateSettings, WriteBackConfig } from './image-updater.ts';
 
 export const ANNOTATION_PREFIX = 'argocd-image-updater.argoproj.io/';
@@ -7,7 +9,25 @@ export const ANNOTATION_PREFIX = 'argocd-image-updater.argoproj.io/';
 /** An Application's images and write-back settings, in ImageUpdater form, with inherited settings merged. */
 export interface UpdateConfig {
   images: UpdaterImage[];
-  writeBack: WriteBackConfig;
+  writeBack: Omit<WriteBackConfig, 'gitConfig'> & { gitConfig?: WriteBackGitConfig | undefined };
+}
+
+type UpdaterGitConfig = NonNullable<WriteBackConfig['gitConfig']>;
+
+export type PullRequestSettings = NonNullable<UpdaterGitConfig['pullRequest']> & {
+  gitea?: object | undefined;
+  /** Holds a token for the forge's API, in place of the Git credentials. */
+  secret?: Required<ObjectName> | undefined;
+};
+
+export interface WriteBackGitConfig extends Omit<UpdaterGitConfig, 'pullRequest'> {
+  pullRequest?: PullRequestSettings | undefined;
+}
+
+/** What the annotations of an Application or an ImageUpdater say of pull requests. */
+export interface PullRequestAnnotations {
+  forge?: string;
+  secret?: Required<ObjectName>;
 }
 
 const MAX_IMAGES = 200;
@@ -44,6 +64,36 @@ const applicationKeys = [
 
 export function hasImageList(annotations: Annotations = {}): boolean {
   return `${ANNOTATION_PREFIX}image-list` in annotations;
+}
+
+export function pullRequestAnnotationsOf({ metadata }: { metadata: ObjectMeta }): PullRequestAnnotations {
+  const forge = annotationOf({ metadata }, 'pull-request');
+  const name = annotationOf({ metadata }, 'pull-request-secret');
+  return { ...(forge && { forge }), ...(name && { secret: { namespace: metadata.namespace ?? '', name } }) };
+}
+
+/** A request for review is never ignored, so it counts also where an ImageUpdater gives the other settings. */
+export function withPullRequest<Config extends UpdateConfig>(
+  config: Config,
+  { forge, secret }: PullRequestAnnotations,
+): Config {
+  if (!forge && !secret) return config;
+  const { method = 'argocd', gitConfig } = config.writeBack;
+  const key = annotationKey(forge ? 'pull-request' : 'pull-request-secret');
+  const refuse = (problem: string, fix: string) =>
+    new Failure('InvalidAnnotation', `the annotation ${key} ${problem}`, {
+      field: ['metadata', 'annotations', key],
+      fix,
+      terminal: true,
+    });
+  if (method === 'argocd')
+    throw refuse('needs a write to Git', 'Set the write-back method to git, or remove it');
+  const chosen = forge ? { [forge]: {}, labels: gitConfig?.pullRequest?.labels } : gitConfig?.pullRequest;
+  if (!chosen) throw refuse('does nothing by itself', `Add ${annotationKey('pull-request')}, or remove it`);
+  return {
+    ...config,
+    writeBack: { method, gitConfig: { ...gitConfig, pullRequest: { ...chosen, secret } } },
+  };
 }
 
 function invalid(key: string, problem: string, fix: string): Failure {

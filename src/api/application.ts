@@ -50,13 +50,13 @@ export const AppProject = { apiVersion: ARGO, kind: 'AppProject', namespaced: tr
 const patterns = z.array(z.string()).catch([]);
 const gitPolicy = z.object({
   repos: z.array(z.object({ url: z.string() })),
-  gpg: z.object({ mode: z.string() }),
+  gpg: z.object({ mode: z.string(), keys: patterns }),
 });
 export const appProjectSpec = z
   .object({
     sourceRepos: patterns,
     sourceNamespaces: patterns,
-    signatureKeys: z.array(z.unknown()).catch([]),
+    signatureKeys: z.array(z.object({ keyID: z.string() }).catch({ keyID: '' })).catch([]),
     sourceIntegrity: z
       .object({ git: z.object({ policies: z.array(gitPolicy) }) })
       .optional()

@@ -130,6 +130,18 @@ runCommand
   .option('--git-commit-user <name>', 'the author of commits for Applications', 'argocd-image-updater')
   .option('--git-commit-email <address>', "that author's email address", 'noreply@argoproj.io')
   .option('--git-commit-message-path <file>', 'the file with the message template for those commits')
+  .option(
+    '--git-commit-signing-key <file>',
+    'the private key, or the ID of a GnuPG key, that signs those commits',
+  )
+  .addOption(
+    new Option(
+      '--git-commit-signing-method <method>',
+      'the kind of that key (default: as the key says)',
+    ).choices(['openpgp', 'ssh']),
+  )
+  .option('--git-commit-sign-off', 'add Signed-off-by to those commits')
+  .option('--dry-run', 'report the updates of Applications, and make none; needs --controllers=argocd')
   .option('--enable-webhook', "take registries' webhooks, with secrets from the environment")
   .option('--webhook-port <[host:]port>', 'for those webhooks (default: 8082)', (text) =>
     /^\d+$/.test(text) ? { port: parseListenAddress(`:${text}`).port } : parseListenAddress(text),

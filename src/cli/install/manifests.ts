@@ -6,7 +6,7 @@ import { usageError } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import { isTenant } from '../../runtime/access/settings.ts';
 import { instanceScope, scopeMatcher } from '../run/instance-scope.ts';
-import { checkIdentityFlags } from '../run/settings.ts';
+import { checkDryRun, checkIdentityFlags } from '../run/settings.ts';
 import { argoConfigRbac } from './argo-rbac.ts';
 import { DEFAULT_NAMESPACE, type Instance, withInstanceLabels } from './instance.ts';
 import type { FileDigests } from './mounted-files.ts';
@@ -39,6 +39,7 @@ export function installManifests(
   const { editable, bindsRoot, bindsArgo, bringsCrds } = rights;
   // No earlier, since the gate may be one that is installed or adopted.
   checkIdentityFlags(instance.flags);
+  checkDryRun(instance.flags);
   const own = [
     ...rbacManifests(instance, editable),
     ...(bindsArgo ? argoConfigRbac(instance) : []),

@@ -51,6 +51,8 @@ const widenings: readonly Widening[] = [
     const [was, is] = [applicationNamespaces(before), applicationNamespaces(after)];
     return was && is && more('Applications are also updated in', was, is);
   },
+  (before, after) =>
+    before.flags.dryRun && !after.flags.dryRun && '--dry-run is off, so Applications are updated',
   gains('storage-open', 'anyone who reaches the artifact port may download every source'),
   gains('tenant-addresses', 'tenants may reach more addresses'),
   gains('mirror', "requests and their credentials go to another server, whatever that server's address"),

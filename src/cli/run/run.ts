@@ -25,7 +25,13 @@ import { createMetrics } from './metrics.ts';
 import { logStartupNotices } from './notices.ts';
 import type { ControllerName, RunFlags } from './options.ts';
 import { healthHandler, Listener, type ListenerName } from './servers.ts';
-import { checkIdentityFlags, checkLeaseTimes, parseTenancyFlags, runtimeSettings } from './settings.ts';
+import {
+  checkDryRun,
+  checkIdentityFlags,
+  checkLeaseTimes,
+  parseTenancyFlags,
+  runtimeSettings,
+} from './settings.ts';
 
 /** `fairlead run`: works until SIGTERM or SIGINT, then drains and exits. */
 export async function runControllers(flags: RunFlags): Promise<never> {
@@ -37,6 +43,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
   setFlagsFromString('--optimize-for-size');
   checkLeaseTimes(flags);
   checkIdentityFlags(flags);
+  checkDryRun(flags);
   const mirrors = new Mirrors(flags.mirror);
   const tenancy = parseTenancyFlags(flags);
   useLauncher();
@@ -94,7 +101,7 @@ export async function runControllers(flags: RunFlags): Promise<never> {
     if (!flags.ignoreFluxLockdown) await checkLiveLockdown(kube, tenancy, log);
     await standByForFlux(env, stopping);
     await election?.acquire(stopping, () => manager.loops);
-    if (runs('argocd')) standByForImageUpdater(env, flags.argocdNamespace);
+    if (runs('argocd') && !flags.dryRun) standByForImageUpdater(env, flags.argocdNamespace);
     const storagePath = storageFolder(flags.storagePath);
     const host = {
       flags,

@@ -48,6 +48,14 @@ export function checkIdentityFlags(flags: RunFlags): void {
   );
 }
 
+export function checkDryRun({ dryRun, controllers }: RunFlags): void {
+  if (!dryRun || controllers.every((name) => name === 'argocd')) return;
+  throw usageError(
+    '--dry-run covers only Applications, and the other controllers would write',
+    'Add --controllers=argocd',
+  );
+}
+
 /** Replicas with the same `InstanceScope` compete for one Lease. Each scope has its own Lease. */
 export function leaseName(flags: RunFlags, { namespaces, shard }: RuntimeSettings): string {
   const controllers = flags.controllers.length < controllerNames.length ? flags.controllers.toSorted() : [];

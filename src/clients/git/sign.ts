@@ -1,4 +1,5 @@
 import { writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { fingerprint } from '../../base/digest.ts';
@@ -54,6 +55,30 @@ export async function signerFor(key: SigningKey, signal: AbortSignal): Promise<S
   if (!testedKeys.get(id)) await signer(Buffer.from('trial'), signal);
   testedKeys.set(id, true);
   return signer;
+}
+
+const keyIds = new LRUCache<string, string[]>({ max: 16 });
+
+/** The IDs of a GnuPG key and of its subkeys. */
+export async function gpgKeyIdsOf({ privateKey }: SigningKey, signal: AbortSignal): Promise<string[]> {
+  const cached = keyIds.get(fingerprint(privateKey));
+  if (cached) return cached;
+  const args = ['--batch', '--no-autostart', '--with-colons', '--show-keys'];
+  const listing = await withTempDir('sign', (folder) =>
+    runKeyTool('gpg', args, { signal, env: { GNUPGHOME: folder }, stdin: privateKey }),
+  );
+  const ids = [...listing.toString().matchAll(/^(?:sec|ssb):(?:[^:]*:){3}(\w+)/gm)].map(([, id = '']) => id);
+  keyIds.set(fingerprint(privateKey), ids);
+  return ids;
+}
+
+/** A private key from this process's own keyring. */
+export async function exportGpgKey(id: string, signal: AbortSignal): Promise<SigningKey> {
+  const env = { GNUPGHOME: process.env.GNUPGHOME ?? join(homedir(), '.gnupg') };
+  const args = ['--batch', '--pinentry-mode=error', '--armor', '--export-secret-keys', '--', id];
+  const privateKey = (await runKeyTool('gpg', args, { signal, env, okCodes: [0, 2] })).toString();
+  if (!privateKey) throw cannotSign(`GnuPG's keyring has no private key ${id} without a passphrase`);
+  return { type: 'gpg', privateKey };
 }
 
 function signingWith(key: SigningKey): Signer {

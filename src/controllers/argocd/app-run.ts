@@ -1,6 +1,7 @@
 import type { KubeObject } from '../../base/objects.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
 import type { ArgoApp } from '../../engine/argocd/application.ts';
+import type { PlaceClaims } from '../../engine/argocd/place-claims.ts';
 import type { UpdaterClaim } from '../../engine/argocd/updater-claims.ts';
 import type { PushBatcher } from '../../engine/writeback/push-batcher.ts';
 import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
@@ -15,6 +16,7 @@ export interface UpdateServices {
   git: GitCache;
   writes: GitWriteQueue;
   batcher: PushBatcher;
+  places: PlaceClaims;
   applications: Cache;
   /** Only with `--enable-webhook`. */
   followers?: RepositoryFollowers | undefined;
@@ -30,6 +32,8 @@ export interface AppRun extends UpdateServices {
   requests: string;
   /** No tag list from before this `performance.now()` time is used. */
   since: number;
+  /** Nothing may be written to the Application, to Git or to a forge. */
+  dryRun: boolean;
   result: UpdateResult;
   ctx: RunContext;
 }

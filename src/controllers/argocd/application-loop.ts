@@ -14,6 +14,7 @@ import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun, UpdateServices } from './app-run.ts';
+import { isDryRun } from './dry-run.ts';
 import { emitEvents } from './events.ts';
 import { UpdateMetrics } from './metrics.ts';
 import { bounded, redacted } from './report-bounds.ts';
@@ -42,9 +43,13 @@ export function applicationLoop(
 ): LoopDefinition {
   const { settings } = services;
   const metrics = new UpdateMetrics(reports);
+  const forget = (key: string) => {
+    reports.remove(key);
+    services.places.release(key);
+  };
   const memory = defineMemory<ApplicationMemory>(
     () => ({ requestedAt: 0 }),
-    ({ key }) => key && reports.remove(key),
+    ({ key }) => key && forget(key),
   );
 
   return {
@@ -67,14 +72,15 @@ export function applicationLoop(
         // Only logged: nothing is written to an unmanaged namespace, not even an event.
         if (isAnnotated && !state.isIgnored) ctx.log.info({}, NOT_FOLLOWED);
         state.isIgnored = isAnnotated;
-        reports.remove(key);
+        forget(key);
         if (!state.isReportRemoved) writer.write(ctx, undefined);
         state.isReportRemoved ||= !report || !holdsLastingRequest(report);
         return {};
       }
 
       Object.assign(state, { isIgnored: false, isReportRemoved: false });
-      const inputs = inputsOf(object, requests, claim);
+      const dryRun = isDryRun({ settings, object, claim });
+      const inputs = { ...inputsOf(object, requests, claim), dryRun: dryRun || undefined };
       const asked = [inputs.handledRequests, claim?.version].join();
       const since = tagListCutoff(
         state,
@@ -82,11 +88,12 @@ export function applicationLoop(
         settings.intervalMs,
       );
       const previous = reports.get(key)?.status ?? reportStatusOf(report, object);
+      if (inputs.suspendedBy || !hasSameSettings(inputs, previous)) services.places.release(key);
       const result = new UpdateResult(previous);
       const { images, imagesOmitted, faults } = previous ?? {};
       let found: ReportStatus = { images, imagesOmitted, faults };
       if (!inputs.suspendedBy) {
-        await check({ ...services, object, claim, requests: asked, since, result, ctx }, requests);
+        await check({ ...services, object, claim, requests: asked, since, dryRun, result, ctx }, requests);
         found = redacted(mergeFindings(result.findings, previous, hasSameSettings(inputs, previous)), ctx);
       }
 

@@ -6,12 +6,14 @@ import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import { describeChange, type UpdateResult } from './update-result.ts';
 
+const sentEvents = defineMemory(() => ({ notices: new Set<string>() }));
+
 /** A rollout can lie between the end of a fault and Ready. */
 const recovery = defineMemory(() => ({ isDue: false }));
 
 /** As for other kinds, a fault is stored as an event once, and repeated only to the Providers that need that. */
 export function emitEvents(
-  { updates, deployed }: UpdateResult,
+  { updates, deployed, notices }: UpdateResult,
   status: ReportStatus,
   previous: ReportStatus | undefined,
   ctx: RunContext,
@@ -20,6 +22,10 @@ export function emitEvents(
     ctx.event('Normal', 'ImagesWritten', `Set ${updates.map(describeChange).join('; ')}`);
   if (deployed.length > 0)
     ctx.event('Normal', 'ImagesUpdated', `Argo CD has deployed ${deployed.join('; ')}`);
+  const sent = ctx.memory(sentEvents);
+  for (const { reason, message } of notices)
+    if (!sent.notices.has(message)) ctx.event('Normal', reason, message);
+  sent.notices = new Set(notices.map(({ message }) => message));
 
   const [skipped, skippedBefore] = [skippedIn(status), skippedIn(previous)];
   if (skipped.some((image) => !skippedBefore.includes(image))) {

@@ -1,7 +1,10 @@
 import type { RequestListener } from 'node:http';
+import { hasDryRunAnnotation } from '../../api/annotations.ts';
 import { ApplicationReport } from '../../api/application-report.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
+import type { KubeObject } from '../../base/objects.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
+import { PlaceClaims } from '../../engine/argocd/place-claims.ts';
 import { PushBatcher } from '../../engine/writeback/push-batcher.ts';
 import type { GitWriteQueue } from '../../engine/writeback/write-queue.ts';
 import type { Environment } from '../../runtime/environment.ts';
@@ -33,13 +36,23 @@ export function loops({ flags, env, mirrors, git, writes, webhookListener }: Arg
   const reports = new ReportStore();
   const writer = new ReportWriter(env.caches.of(ApplicationReport));
   const applications = env.caches.of(watchedApplications);
+  const updaters = imageUpdaters(settings, reports, env.settings);
   return [
     applicationLoop(
-      { settings, followers, git, writes, batcher: new PushBatcher(), applications },
+      {
+        settings,
+        followers,
+        git,
+        writes,
+        batcher: new PushBatcher(),
+        places: new PlaceClaims(),
+        applications,
+      },
       reports,
       writer,
     ),
     orphanedReportsLoop,
-    imageUpdaters(settings, reports, env.settings),
+    // An Image Updater that runs beside a dry run owns the status and the finalizer of an ImageUpdater.
+    ...(settings.dryRun ? [] : [{ ...updaters, handles: (one: KubeObject) => !hasDryRunAnnotation(one) }]),
   ];
 }

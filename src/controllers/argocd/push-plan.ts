@@ -1,7 +1,11 @@
-import { fingerprint } from '../../base/digest.ts';
 import { runningImagesNamed } from '../../engine/argocd/application.ts';
 import type { GitTarget } from '../../engine/argocd/commit-draft.ts';
-import type { GitImageLocation, WriteBackGitConfig } from '../../engine/argocd/git-destination.ts';
+import {
+  sourcesInRepository,
+  trackedBranchOf,
+  type WriteBackGitConfig,
+} from '../../engine/argocd/git-destination.ts';
+import { ownProposalBranch, proposalBranchOf } from '../../engine/argocd/git-proposal.ts';
 import {
   type GitDestination,
   type PathLimit,
@@ -16,55 +20,109 @@ import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
 import type { PullRequestOptions } from '../../engine/writeback/write-back.ts';
 import type { WriteRequest } from '../../engine/writeback/write-request.ts';
 import type { AppRun } from './app-run.ts';
+import { type CommitSigning, planSigning } from './commit-signing.ts';
 import { type GitCredentials, observeProject, resolveGitCredentials } from './git-credentials.ts';
-import { requireUnverifiedBranch } from './signed-branch.ts';
+import { forgeAccessOf } from './pull-request.ts';
 
 export interface PushPlan extends Pick<WriteRequest, 'remote' | 'branch' | 'rights'> {
-  base: string;
+  destination: GitDestination;
+  /** That of the first target. A pull request has no other. */
+  path: string;
   pullRequest: PullRequestOptions | undefined;
+  /** Other Applications may propose on the same branch. */
+  isShared: boolean;
+  /** The Application deploys from the base branch. */
+  isBaseTracked: boolean;
+  signing: CommitSigning;
   /** Without those that are refused. */
   targets: readonly GitTarget[];
   /** What an edit may read, if that is limited. */
   readable: PathLimit | undefined;
 }
 
-/** Undefined if every target is refused, or if the push branch is a template with no changes to render it with. */
+/** Undefined if every target is refused. */
 export async function planPush(
   run: AppRun,
-  { url, branch: named, path }: GitImageLocation,
-  targets: readonly GitTarget[],
+  targets: readonly [GitTarget, ...GitTarget[]],
   method: GitMethod,
   config: WriteBackGitConfig,
 ): Promise<PushPlan | undefined> {
-  const { app, settings, git, ctx } = run;
+  const { app, git, ctx } = run;
+  const [{ url, branch: named, path }] = targets;
   const pushTemplate = pushTemplateOf(config);
+  const { remote, owner } = await resolveGitCredentials(method, url, run);
+  let lookup: Promise<string> | undefined;
+  const defaultBranch = () => {
+    lookup ??= git.defaultBranch(remote, { signal: ctx.signal });
+    return lookup;
+  };
+  const base = named ?? (await defaultBranch());
+  const accessFor = async (proposalBranch: string | undefined) => {
+    const destination = { url, base, proposalBranch, defaultBranch };
+    const limits = await limitsFor(owner, destination, run);
+    return { destination, limits, ...withinLimits(targets, limits ?? []) };
+  };
+  const ownBranch = ownProposalBranch(app, base, path);
+  let access = await accessFor(config.pullRequest && proposalBranchOf(app, base, { path }));
+  // A Grant may name only the Application's own branch, which gives no say in a shared one.
+  const alone = config.pullRequest && access.allowed.length === 0 && (await accessFor(ownBranch));
+  if (alone && alone.allowed.length > 0) access = alone;
+  const { destination, limits, allowed, refusals } = access;
+  run.result.problems.push(...refusals);
+  if (allowed.length === 0) return undefined;
+  if (owner === 'argocd') run.places.confirm(run, allowed);
+
+  const { proposalBranch } = destination;
   const pending = targets
     .filter((target) => !isRunning(target, app))
     .map((target) => ({ ...target, before: runningImagesNamed(app, target.followed.image.name)[0] ?? {} }));
-  if (pushTemplate && pending.length === 0) return undefined;
-
-  const { remote, owner } = await resolveGitCredentials(method, url, run);
-  const defaultBranch = () => git.defaultBranch(remote, { signal: ctx.signal });
-  const base = named ?? (await defaultBranch());
-  const proposalBranch =
-    config.pullRequest && `image-updater-${fingerprint([app.namespace, app.name, base, path]).slice(0, 16)}`;
-  const destination = { url, base, proposalBranch, defaultBranch };
-  const limits = await limitsFor(owner, destination, run);
-  const { allowed, refusals } = withinLimits(targets, limits ?? []);
-  run.result.problems.push(...refusals);
-  if (allowed.length === 0) return undefined;
-  const rights = limits && rightsWithin(limits, destination);
   const branch =
     proposalBranch ??
     (pushTemplate ? renderPushBranch(pushTemplate, app, pending, { url, base, path }) : base);
-  if (limits && branch === base) await requireUnverifiedBranch(run, destination);
-  const pullRequest: PullRequestOptions | undefined = config.pullRequest && {
-    access: { forge: config.pullRequest.gitlab ? 'gitlab' : 'github', mirrors: settings.mirrors },
-    base,
-    paths: rights?.paths ?? 'all',
-    labels: config.pullRequest.labels,
+  const rights = limits && rightsWithin(limits, destination);
+  return {
+    remote,
+    destination,
+    path,
+    branch,
+    rights,
+    pullRequest: config.pullRequest && {
+      access: await forgeAccessOf(config.pullRequest, remote, run),
+      base,
+      paths: rights?.paths ?? 'all',
+      labels: config.pullRequest.labels,
+    },
+    isShared: proposalBranch !== undefined && proposalBranch !== ownBranch,
+    isBaseTracked: await isTracked(destination, targets[0], run),
+    signing: await planSigning(run, {
+      destination,
+      branch,
+      owner,
+      isLimited: limits !== undefined,
+      mayWriteBase: async () => !proposalBranch || (await accessFor(undefined)).refusals.length === 0,
+    }),
+    targets: allowed,
+    readable: limits?.[0],
   };
-  return { remote, base, branch, rights, pullRequest, targets: allowed, readable: limits?.[0] };
+}
+
+/** The branches from which the Application may read a target. Undefined stands for the default one. */
+export function trackedBranchesOf({ url, source }: GitTarget, { app }: AppRun): Array<string | undefined> {
+  // A write may use another address of the repository, such as that for SSH.
+  const inRepository = sourcesInRepository(app, url);
+  const inGit = source.chart ? app.sources.filter(({ chart }) => !chart) : [source];
+  return (inRepository.length > 0 ? inRepository : inGit).map(({ targetRevision }) =>
+    trackedBranchOf(targetRevision),
+  );
+}
+
+async function isTracked(
+  { base, defaultBranch }: GitDestination,
+  target: GitTarget,
+  run: AppRun,
+): Promise<boolean> {
+  const tracked = trackedBranchesOf(target, run);
+  return tracked.includes(base) || (tracked.includes(undefined) && (await defaultBranch()) === base);
 }
 
 /** Undefined if only the credentials limit the write. The first limit is that of the Application's sources. */
@@ -74,10 +132,10 @@ async function limitsFor(
   run: AppRun,
 ): Promise<[PathLimit, ...PathLimit[]] | undefined> {
   if (owner === 'tenant' || !run.settings.multiTenant) return undefined;
-  const sources = await sourceLimit(run.app, destination);
+  const { app, settings, ctx } = run;
+  const sources = await sourceLimit(app, destination);
   if (owner === 'other') return [sources];
   await observeProject(run);
-  const { app, settings, ctx } = run;
   const access = {
     app,
     argoNamespace: settings.namespace,

@@ -61,7 +61,7 @@ export async function requestRefresh(run: AppRun, isDue: boolean): Promise<boole
   const { object, applications, result, ctx } = run;
   const state = ctx.memory(reader);
   const wasDue = state.isDue;
-  if (!isDue && !wasDue) return false;
+  if (run.dryRun || (!isDue && !wasDue)) return false;
   state.isDue = false;
   let isRequested = false;
   const request = (latest: KubeObject) => {

@@ -88,7 +88,7 @@ function rolloutOf(run: AppRun, facts: HeldImage & Omit<RolloutFacts, 'rollout'>
     was: same?.was ?? ((change && formatVersion(change.before)) || pods.old[0]),
     isAnnounced: same?.isAnnounced,
     priorHealth,
-    refresh: url === undefined ? undefined : 'Due',
+    refresh: url === undefined || run.dryRun ? undefined : 'Due',
     // Argo CD may already have compared a commit that was only found.
     ...(change && write?.commit && { commit: write.commit, priorComparison }),
   };

@@ -5,13 +5,14 @@ import { Patterns } from '../../dialects/patterns.ts';
 import { validateTemplate } from '../../dialects/template/index.ts';
 import { decodeText } from '../../dialects/yaml.ts';
 import { readRegistriesConf } from '../../engine/argocd/registries-conf.ts';
+import { readSigningKey, type SigningFlags } from '../../engine/argocd/signing-key.ts';
 
 const DEFAULT_MESSAGE = `build: automatic update of {{ .AppName }}
 
 {{ range .AppChanges }}updates image {{ .Image }} tag '{{ .OldTag }}' to '{{ .NewTag }}'
 {{ end }}`;
 
-export interface ArgoFlags {
+export interface ArgoFlags extends SigningFlags {
   argocdNamespace: string;
   applicationNamespaces?: string;
   /** In milliseconds. */
@@ -21,12 +22,17 @@ export interface ArgoFlags {
   gitCommitUser: string;
   gitCommitEmail: string;
   gitCommitMessagePath?: string;
+  gitCommitSignOff?: boolean;
+  dryRun?: boolean;
   multiTenant?: boolean;
 }
 
 export type ArgoSettings = ReturnType<typeof argoSettings>;
 
 export function argoSettings(flags: ArgoFlags, mirrors: Mirrors) {
+  const signing: SigningFlags = flags;
+  // So that a bad key stops the start, and not each push.
+  readSigningKey(signing);
   return {
     /** Argo CD's namespace. */
     namespace: flags.argocdNamespace,
@@ -34,10 +40,13 @@ export function argoSettings(flags: ArgoFlags, mirrors: Mirrors) {
     applicationNamespaces: Patterns.parse(flags.applicationNamespaces ?? flags.argocdNamespace),
     intervalMs: Math.max(flags.argocdInterval, 100),
     allowedCredentials: Patterns.parse(flags.argocdAllowCredentials ?? ''),
+    dryRun: flags.dryRun ?? false,
     multiTenant: flags.multiTenant ?? false,
     endpoints: flags.registriesConfPath ? readRegistriesConf(flags.registriesConfPath) : [],
     author: { name: flags.gitCommitUser, email: flags.gitCommitEmail },
     messageTemplate: flags.gitCommitMessagePath ? readTemplate(flags.gitCommitMessagePath) : DEFAULT_MESSAGE,
+    signing,
+    signOff: flags.gitCommitSignOff ?? false,
     mirrors,
   };
 }

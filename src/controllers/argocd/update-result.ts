@@ -21,6 +21,8 @@ export class UpdateResult {
   readonly updates: ImageChange[] = [];
   /** Describes each version that this run is the first to see running. */
   readonly deployed: string[] = [];
+  /** Normal events, each sent once for as long as it stays the same. */
+  readonly notices: Array<{ reason: string; message: string }> = [];
   /** Images that Argo CD doesn't see running. Not an error: the Application may be new, or scaled to zero. */
   readonly skipped: string[] = [];
   /** How soon to run again, where no change will say that it is time. */

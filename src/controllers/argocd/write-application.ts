@@ -17,6 +17,7 @@ import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
 import type { AppRun } from './app-run.ts';
 import { chooseVersions } from './choose-images.ts';
 import { confirmWrite, requireSameInputs } from './confirm.ts';
+import { reportDryRun } from './dry-run.ts';
 import { placeChosen } from './place-chosen.ts';
 import { withoutStopped } from './reverts.ts';
 import type { HeldImage } from './rollouts.ts';
@@ -35,7 +36,12 @@ export async function writeToApplication(
   const allowed = await withoutStopped(run, placed);
   const targets = allowed.filter(({ needsWrite }) => needsWrite);
   const unchanged = [...allowed.filter(({ needsWrite }) => !needsWrite), ...unplaced];
-  if (targets.length === 0) return unchanged;
+  if (run.dryRun)
+    reportDryRun(
+      run,
+      targets.flatMap((target) => changeIn(run.object, target, run) ?? []),
+    );
+  if (run.dryRun || targets.length === 0) return unchanged;
 
   const { stored, changes } = await patch(run, targets);
   if (changes.length > 0) run.applications.offer(stored);

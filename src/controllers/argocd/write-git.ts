@@ -33,6 +33,7 @@ export async function writeToGit(
     const chosen = await chooseVersions(run, listed);
     const read = readerForWrites(run, method, config);
     const { placed, unplaced } = await placeChosen(run, { chosen, listed }, destination, read);
+    run.places.claim(run, placed);
     const seen = ctx.memory(confirmed);
     const versions = placed.map((one) => [one.url, one.branch, describeLocation(one), one.version]);
     const wanted = fingerprint([method, config, versions]);

@@ -17,12 +17,12 @@ import { type ChosenImage, changeFor, type ImageChange } from './image-location.
 
 /** One that needs no write is left alone, since its version may come from another layer. */
 export type GitTarget = GitImageLocation & ChosenImage & { needsWrite?: boolean };
-export type GitImageChange = ImageChange & { file: string };
+export type GitImageChange = GitTarget & ImageChange & { file: string };
 
 export interface CommitDraft extends WriteBackPlan<GitImageChange> {
   /** The targets that caused no problem, whether or not they needed a change. */
   edited: GitTarget[];
-  problems: Failure[];
+  problems: Array<{ followed: GitTarget['followed']; file: string | undefined; failure: Failure }>;
 }
 
 /** Edits the files of one Application's commit, image after image. One image's problem never stops another. */
@@ -57,8 +57,7 @@ export async function draftCommit(
       draft.edited.push(target);
     } catch (error) {
       if (error instanceof DamagedClone) throw error;
-      const { label } = target.followed;
-      draft.problems.push(asFailure(error, 'UpdateFailed').wrap(file ? `${label}: ${file}` : label));
+      draft.problems.push({ followed: target.followed, file, failure: asFailure(error, 'UpdateFailed') });
     }
   }
   return draft;

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { WriteBackConfig } from '../../api/image-updater.ts';
+import type { WriteBackGitConfig } from '../../api/application-annotations.ts';
 import { unlessInvalid } from '../../base/failure.ts';
 import { confinePath } from '../../base/paths.ts';
 import { normalizeRepoUrl } from '../../dialects/argo-repositories.ts';
@@ -10,7 +10,7 @@ import type { ArgoApp, ArgoSource, SourceType } from './application.ts';
 import { invalidSetting } from './followed-image.ts';
 import type { ImageLocation, Place } from './image-location.ts';
 
-export type WriteBackGitConfig = NonNullable<WriteBackConfig['gitConfig']>;
+export type { WriteBackGitConfig };
 
 export interface GitPlace extends Place {
   url: string;

@@ -1,5 +1,12 @@
-import { checkAnnotations } from '../../api/annotations.ts';
-import { hasImageList, readAnnotations, type UpdateConfig } from '../../api/application-annotations.ts';
+import { checkAnnotations, hasDryRunAnnotation } from '../../api/annotations.ts';
+import {
+  hasImageList,
+  type PullRequestAnnotations,
+  pullRequestAnnotationsOf,
+  readAnnotations,
+  type UpdateConfig,
+  withPullRequest,
+} from '../../api/application-annotations.ts';
 import { matchingApplicationRef, type SelectableApp, specificityOf } from '../../api/application-refs.ts';
 import { hasSuspendAnnotation, updaterVersionOf } from '../../api/application-requests.ts';
 import { type ApplicationRef, ImageUpdater } from '../../api/image-updater.ts';
@@ -17,6 +24,8 @@ export interface UpdaterClaim extends UpdateConfig {
   version: string;
   generation: number | undefined;
   isSuspended: boolean;
+  isDryRun: boolean;
+  pullRequest: PullRequestAnnotations;
   useAnnotations: boolean;
   /** For images that come from annotations. */
   verification: ApplicationRef['imagesVerification'];
@@ -36,6 +45,8 @@ export function claimOf(object: KubeObject, app: SelectableApp): UpdaterClaim | 
     version: updaterVersionOf(updater),
     generation: metadata.generation,
     isSuspended: hasSuspendAnnotation(updater),
+    isDryRun: hasDryRunAnnotation(updater),
+    pullRequest: pullRequestAnnotationsOf(updater),
     useAnnotations: entry.useAnnotations,
     verification: verificationOf(spec, entry),
     specificity: specificityOf(entry),
@@ -67,9 +78,10 @@ export function updateConfigOf(
     throw new Failure('InvalidSpec', `${formatRef(claim.updater)} is stalled: ${claim.specError}`, {
       terminal: true,
     });
-  if (claim && !claim.useAnnotations) return claim;
+  const pullRequest = { ...claim?.pullRequest, ...pullRequestAnnotationsOf(object) };
+  if (claim && !claim.useAnnotations) return withPullRequest(claim, pullRequest);
   if (!hasImageList(object.metadata.annotations)) return undefined;
   const config = readAnnotations(object.metadata.annotations);
   const images = config.images.map((image) => ({ ...image, imagesVerification: claim?.verification }));
-  return { ...config, images };
+  return withPullRequest({ ...config, images }, pullRequest);
 }

@@ -21,7 +21,8 @@ export function trustedKeysIn(data: Readonly<Record<string, Buffer>>): TrustedKe
   return { pgp: files(false), ssh: files(true) };
 }
 
-export type SignatureResult = { key: string } | { fault: string };
+/** `subkey` is the ID of the PGP key that signed, if that isn't the primary one. */
+export type SignatureResult = { key: string; subkey?: string | undefined } | { fault: string };
 
 const GPG_SETTINGS = ['batch', 'no-autostart', 'no-auto-key-retrieve', 'trust-model always'];
 const SSH_KEY = /^(?!\s*#).*?(?<!\S)((?:ssh|ecdsa|sk)-[\w@.-]+ [\w+/=]+)/gm;
@@ -59,7 +60,8 @@ export async function verifySignature(
       options,
     );
     const key = code === 0 ? signerIn(stderr) : undefined;
-    if (key) return { key };
+    const [, signer] = /^\[GNUPG:\] GOODSIG ([\dA-F]{16}) /m.exec(stderr) ?? [];
+    if (key) return { key, subkey: signer === key ? undefined : signer };
     return {
       fault:
         signatureErrors.find(([pattern]) => pattern.test(stderr))?.[1] ?? 'has a signature that is not valid',

@@ -2,6 +2,9 @@ import { annotationKey, annotationOf } from '../../api/annotations.ts';
 import type { GitRepository } from '../../api/git-repository.ts';
 import { Failure } from '../../base/failure.ts';
 import { keyOf, type ObjectName } from '../../base/objects.ts';
+import type { ForgeAccess } from '../../clients/forge/pull-requests.ts';
+import type { RunContext } from '../../runtime/context.ts';
+import { connectionFrom } from '../credentials/connection.ts';
 
 type Annotated = Pick<GitRepository['metadata'], 'namespace' | 'name' | 'annotations'>;
 
@@ -26,4 +29,23 @@ export function noForgeToken(source: Required<ObjectName>): Failure {
       terminal: true,
     },
   );
+}
+
+export async function forgeTokenIn(
+  { namespace, name }: Required<ObjectName>,
+  ctx: RunContext,
+): Promise<ForgeAccess['apiCredentials']> {
+  const data = await ctx.secret(name, { namespace });
+  const [token, address] = [data.token, data.address].map((value) => value?.toString().trim() || undefined);
+  if (!token) {
+    throw new Failure('SourceManagerFailed', `the Secret ${namespace}/${name} has no key token`, {
+      fix: "Put a token for the forge's API there",
+    });
+  }
+  return {
+    token,
+    address,
+    guard: ctx.addressGuard({ namespace }),
+    connection: connectionFrom({ cert: data['ca.crt'] && data }, annotationKey('pull-request-secret')),
+  };
 }

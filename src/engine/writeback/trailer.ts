@@ -15,7 +15,6 @@ const TRAILER = 'Fairlead-Automation: ';
 
 const claimOn = (branch: string) => ` (own branch ${branch})`;
 
-/** The trailer joins the message's own, since Gerrit looks for a Change-Id only in the last paragraph. */
 export function withTrailer(message: string, borrower: Borrower, ownBranch: string | undefined): string {
   const text = message.replaceAll('\0', '').trimEnd();
   if (text.includes(TRAILER.trim()))
@@ -23,12 +22,18 @@ export function withTrailer(message: string, borrower: Borrower, ownBranch: stri
       `write "${TRAILER.trim()}", which only Fairlead adds`,
       'Reword spec.git.commit.messageTemplate',
     );
+  return appendTrailer(text, `${TRAILER}${keyOf(borrower)}${ownBranch ? claimOn(ownBranch) : ''}`);
+}
+
+/** The trailer joins the message's own, since Gerrit looks for a Change-Id only in the last paragraph. */
+export function appendTrailer(message: string, trailer: string): string {
+  const text = message.trimEnd();
   const [, ...paragraphs] = text.split('\n\n');
   const hasTrailers = paragraphs
     .at(-1)
     ?.split('\n')
     .every((line) => /^[\w-]+: /.test(line));
-  return `${text}\n${hasTrailers ? '' : '\n'}${TRAILER}${keyOf(borrower)}${ownBranch ? claimOn(ownBranch) : ''}\n`;
+  return `${text}\n${hasTrailers ? '' : '\n'}${trailer}\n`;
 }
 
 /** The namespace that most recently claimed `branch`, among the commits of `range`. */

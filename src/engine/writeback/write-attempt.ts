@@ -81,6 +81,12 @@ export class WriteAttempt {
     return (await gitLog(clone, this.start.parent, { maxCount: 1, paths: paths.slice(0, 100) }))[0]?.author;
   }
 
+  async replacedCommit(): Promise<LogEntry | undefined> {
+    const { tip, parent } = this.start;
+    if (!tip || tip === parent || tip === this.#target.rebuild?.closedTip) return undefined;
+    return (await gitLog(this.#context.clone, `${parent}..${tip}`, { maxCount: 1 }))[0];
+  }
+
   /** Checks the writer's rights against the existing commits that its push would also deliver. */
   async checkInheritedCommits({ rights, trackedRef }: WriteRequest): Promise<void> {
     const { cache, clone, deep, limits } = this.#context;

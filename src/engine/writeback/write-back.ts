@@ -1,9 +1,11 @@
 import { groupBy } from '../../base/collections.ts';
+import type { PullRequest } from '../../clients/forge/forge.ts';
 import { type ForgeAccess, type PullRequestChange, PullRequests } from '../../clients/forge/pull-requests.ts';
 import type { RevertCheck } from './reverts.ts';
 import type { GitWriteQueue } from './write-queue.ts';
 import type {
   CheckoutTree,
+  Edit,
   EditCheckout,
   RebuildOptions,
   WriteRequest,
@@ -16,6 +18,7 @@ export interface WriteBackPlan<Change> {
   changes: Change[];
   /** The changes that were left out because they are in backoff. */
   held: Change[];
+  amend?: Edit<unknown>['amend'];
 }
 
 export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip'> {
@@ -23,6 +26,8 @@ export interface PullRequestOptions extends Omit<RebuildOptions, 'closedTip'> {
   base: string;
   /** Added when the pull request is opened. */
   labels?: readonly string[];
+  /** The pull request's text, if it isn't the commit's whole message. */
+  textOf?(message: string): string;
   /** Replaces an error of the forge. */
   onError?(error: unknown): never;
 }
@@ -35,7 +40,7 @@ export interface WriteBackRequest<Change, Plan> extends Omit<WriteRequest, 'edit
   /** Looks up who reverted each file, at one fetch a file, and not the last author of them all. */
   blameEachFile?: boolean;
   /** Runs again after a rejected push, so it must have no side effects. */
-  plan(tree: CheckoutTree, holds: (change: Change) => boolean): Promise<Plan>;
+  plan(tree: CheckoutTree, holds: (change: Change) => boolean, checkout: EditCheckout): Promise<Plan>;
   message(changes: readonly Change[], plan: Plan): Promise<string> | string;
 }
 
@@ -60,8 +65,9 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
   queue: GitWriteQueue,
   { pullRequest, reverts, plan: makePlan, message: describe, ...request }: WriteBackRequest<Change, Plan>,
 ): Promise<WriteBackResult<Change, Plan>> {
-  const edit = async ({ tree, lastAuthor }: EditCheckout) => {
-    const plan = await makePlan(tree, (change) => reverts?.holds(change) ?? false);
+  const edit = async (checkout: EditCheckout) => {
+    const { tree, lastAuthor } = checkout;
+    const plan = await makePlan(tree, (change) => reverts?.holds(change) ?? false, checkout);
     const reverted = [...plan.changes, ...plan.held].filter((change) => reverts?.statusOf(change).reverted);
     const files = new Set(reverted.map(({ file }) => file));
     const revertedBy = new Map<string, string>();
@@ -70,7 +76,7 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
       if (author) for (const file of group) revertedBy.set(file, `${author.name} <${author.email}>`);
     }
     const message = plan.files.size > 0 ? await describe(plan.changes, plan) : '';
-    return { files: plan.files, message, result: { plan, message, reverted, revertedBy } };
+    return { files: plan.files, message, amend: plan.amend, result: { plan, message, reverted, revertedBy } };
   };
   const { remote, branch: head, signal, timeoutMs } = request;
   const client =
@@ -85,11 +91,19 @@ export async function writeBack<Change extends { file: string }, Plan extends Wr
     ...result,
     async syncPullRequest(onChange) {
       if (!client) return undefined;
-      const { labels = [], onError } = pullRequest;
-      const change = client.changeFor(state?.open, written.proposal);
+      const { labels = [], textOf = String, onError } = pullRequest;
+      const change = client.changeFor(state?.open, written.proposal && textOf(written.proposal));
       if (!change) return state?.open?.url;
       await request.confirm?.();
-      const changed = await change.send().catch(onError);
+      let changed: PullRequest;
+      try {
+        changed = await change.send();
+      } catch (error) {
+        // Another writer of the branch may have just opened it.
+        const now = change.action === 'opened' ? await client.getState().catch(() => undefined) : undefined;
+        if (now?.open) return now.open.url;
+        throw onError ? onError(error) : error;
+      }
       onChange(change.action, changed.url);
       if (change.action === 'opened') await client.addLabels(changed, labels).catch(onError);
       return change.action === 'closed' ? undefined : changed.url;

@@ -29,6 +29,7 @@ interface JobDraft {
   job: WriteJob;
   result: unknown;
   message: string;
+  amend: boolean | undefined;
   changes: FileChange[];
   commit?: string;
 }
@@ -80,11 +81,16 @@ function failJob(job: WriteJob) {
 
 async function draftAll(writeAttempt: WriteAttempt, jobs: Iterable<WriteJob>): Promise<JobDraft[]> {
   const tree = await writeAttempt.tree();
-  const checkout: EditCheckout = { tree, lastAuthor: (paths) => writeAttempt.lastAuthor(paths) };
+  const checkout: EditCheckout = {
+    tree,
+    isOnPushBranch: writeAttempt.start.parent !== writeAttempt.start.base.commit,
+    replacedCommit: () => writeAttempt.replacedCommit(),
+    lastAuthor: (paths) => writeAttempt.lastAuthor(paths),
+  };
   const drafts: JobDraft[] = [];
   const draft = async (job: WriteJob) => {
     await writeAttempt.checkInheritedCommits(job.request);
-    const { files, message, result } = await job.request.edit(checkout);
+    const { files, message, amend, result } = await job.request.edit(checkout);
     // Checked before comparing with the tree, so a denial reveals nothing about files outside the Grant.
     checkWritablePaths(job.request.rights, [...files.keys()]);
     const { borrower, branch, rebuild } = job.request;
@@ -93,7 +99,7 @@ async function draftAll(writeAttempt: WriteAttempt, jobs: Iterable<WriteJob>): P
     const attributed = borrower ? withTrailer(message, borrower, isOwn ? branch : undefined) : message;
     const changes = tree.changesFor(files);
     tree.stage(changes);
-    drafts.push({ job, result, message: attributed, changes });
+    drafts.push({ job, result, message: attributed, amend, changes });
   };
   for (const job of jobs) if (!job.settled) await draft(job).catch(failJob(job));
   return drafts;
@@ -108,7 +114,7 @@ async function publish(
   const changing = drafts.filter(({ changes }) => changes.length > 0);
   const [first] = changing;
   let { tip } = writeAttempt.start;
-  if (first && !(await writeAttempt.alreadyProposes(first.changes))) {
+  if (first && (first.amend || !(await writeAttempt.alreadyProposes(first.changes)))) {
     const head = await commitAll(context, writeAttempt.start.parent, changing);
     if (head) await checkAll(context, changing);
     // If a job was aborted or refused, draft again: a later edit may have read its changes.

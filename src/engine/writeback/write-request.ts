@@ -15,6 +15,10 @@ export interface CheckoutTree extends FileTree {
 export interface EditCheckout {
   /** Unrestricted: an edit that reads for a tenant narrows it with `restrictTree`. */
   tree: CheckoutTree;
+  /** The tree is that of a push branch that exists already, and not the checkout's. */
+  isOnPushBranch: boolean;
+  /** The last commit of a branch that is being rebuilt, unless it was merged or its pull request was closed. */
+  replacedCommit(): Promise<{ commit: string; message: string } | undefined>;
   /** The last author of any of these files. Costs a fetch. */
   lastAuthor(paths: readonly string[]): Promise<Required<Author> | undefined>;
 }
@@ -23,6 +27,8 @@ export interface Edit<T> {
   /** New contents by path. A file that equals the tip's is no change, and no change means no commit. */
   files: ReadonlyMap<string, Buffer>;
   message: string;
+  /** Replaces a rebuilt branch even if it has these files already, since the message has changed. */
+  amend?: boolean | undefined;
   /** Returned in `WriteResult.result`. */
   result: T;
 }

@@ -18,6 +18,7 @@ const widenings: ReadonlyArray<[string, string, string]> = [
   ['', '-- --sops-vault-configmap=vaults', 'may log in'],
   ['', '-- --ssh-hostkey-algos=ssh-rsa', 'weaker algorithms'],
   ['-- --ssh-kex-algos=curve25519-sha256', '--reset', 'default algorithms'],
+  ['-- --controllers=argocd --dry-run', '--unset=dry-run', '--dry-run is off'],
   ['', identities, 'cloud identities'],
   ['', gate('AllowDNSLookups=true'), 'DNS server'],
   [gate('ExternalArtifact=false'), '--reset', 'ExternalArtifacts'],

@@ -7,10 +7,10 @@ import { readAnnotations } from '../../../src/api/application-annotations.ts';
 import { describeError } from '../../../src/base/failure.ts';
 import { withTempDir } from '../../../src/base/temp-dir.ts';
 import { canonicalImageName, parseImage } from '../../../src/clients/oci/name.ts';
-import { verifies } from '../../../src/controllers/argocd/signed-branch.ts';
 import { projectAllowsRepository } from '../../../src/dialects/argo-repositories.ts';
 import { parseCredentialSource } from '../../../src/engine/argocd/credential-source.ts';
 import { parseFollowedImage } from '../../../src/engine/argocd/followed-image.ts';
+import { acceptedKeysOf } from '../../../src/engine/argocd/project-signatures.ts';
 import { readRegistriesConf, resolveEndpoint } from '../../../src/engine/argocd/registries-conf.ts';
 
 const read = (annotations: Record<string, string>) =>
@@ -103,7 +103,7 @@ test.each([
   [gpg('strict', '*', '!https://git.test/a/*'), false],
   [{ ...gpg('head', 'https://other.test/*'), signatureKeys: [{ keyID: 'A' }] }, false],
 ])('a project with %j verifies signatures: %s', (spec, expected) => {
-  expect(verifies(appProjectSpec.parse(spec), 'https://git.test/a/b')).toBe(expected);
+  expect(acceptedKeysOf(appProjectSpec.parse(spec), 'https://git.test/a/b') !== undefined).toBe(expected);
 });
 
 function conf(content: string | Buffer) {

@@ -109,7 +109,7 @@ export async function place({ files, otherFiles, versions = {}, annotations, ...
   for (const url of new Set(writes.flatMap((one) => one.url ?? []))) {
     const targets = writes.filter((one) => one.url === url);
     const draft = await draftCommit(trees[url] ?? treeOf({}), app, targets, () => false);
-    if (draft.problems[0]) throw draft.problems[0];
+    if (draft.problems[0]) throw draft.problems[0].failure;
     for (const [path, content] of draft.files)
       written[url === OTHER_REPOSITORY ? `other:${path}` : path] = parse(content.toString());
   }

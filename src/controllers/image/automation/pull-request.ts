@@ -6,11 +6,10 @@ import type { Mirrors } from '../../../base/mirrors.ts';
 import { inScope } from '../../../base/paths.ts';
 import { isForgeName } from '../../../clients/forge/pull-requests.ts';
 import { followedBranch, invalidSource } from '../../../engine/writeback/destinations.ts';
-import { forgeSecretOf, noForgeToken } from '../../../engine/writeback/forge-secret.ts';
+import { forgeSecretOf, forgeTokenIn, noForgeToken } from '../../../engine/writeback/forge-secret.ts';
 import type { PullRequestOptions } from '../../../engine/writeback/write-back.ts';
 import type { RunContext } from '../../../runtime/context.ts';
 import type { AutomationRepository } from './git-repository.ts';
-import { forgeTokenIn } from './secrets.ts';
 
 const FORGE = annotationKey('pull-request');
 

@@ -52,7 +52,7 @@ export function gitDestination(settings: {
       if (!into) return { target, read };
       const files = await read(into);
       const draft = await draftCommit(files.tree, target.app, [image], () => false);
-      if (draft.problems[0]) throw draft.problems[0].cause;
+      if (draft.problems[0]) throw draft.problems[0].failure;
       if (draft.files.size === 0) return undefined;
       const edited = withFiles(files, draft.files);
       return { target, read: async (source) => (isSameCheckout(source, into) ? edited : read(source)) };

@@ -1,0 +1,40 @@
+import { Failure } from '../../base/failure.ts';
+import { keyOf } from '../../base/objects.ts';
+import { describeLocation } from '../../engine/argocd/image-location.ts';
+import type { Conflict } from '../../engine/argocd/place-claims.ts';
+import { formatVersion } from '../../engine/images/fields/image-field.ts';
+import type { AppRun } from './app-run.ts';
+
+/**
+ * Whether a claim stops this Application's write. Another tenant's must be backed by a right to write there, or
+ * naming a repository would be enough to stop its updates. `proposers` have a change in the file's pull request.
+ */
+export function isBinding(
+  { claim }: Conflict,
+  { app, settings }: AppRun,
+  proposers: readonly string[],
+): boolean {
+  const isSameTenant = claim.application.namespace === app.namespace && claim.project === app.project;
+  return (
+    !settings.multiTenant || isSameTenant || claim.mayWrite || proposers.includes(keyOf(claim.application))
+  );
+}
+
+/** Another tenant's name and version are only in the log. */
+export async function conflictFailure(
+  { target, claim }: Conflict,
+  { app, settings, ctx }: AppRun,
+): Promise<Failure> {
+  const { allowed } = await ctx.decide(claim.application, { use: 'status' });
+  // In Argo CD's namespace, only the project tells teams apart.
+  const isHidden =
+    !allowed ||
+    (settings.multiTenant && app.namespace === settings.namespace && claim.project !== app.project);
+  const other = `the Application ${keyOf(claim.application)} wants ${formatVersion(claim.version)}`;
+  if (isHidden) ctx.log.info({}, `${describeLocation(target)} is left alone, since ${other} there`);
+  return new Failure(
+    'VersionConflict',
+    `the Application ${keyOf(app)} wants ${formatVersion(target.version)} for ${describeLocation(target)}, but ${isHidden ? "another tenant's Application wants another version" : other} there`,
+    { fix: 'Give them the same constraint, filters and strategy, or a file each', terminal: true },
+  );
+}
