@@ -1,6 +1,6 @@
 import { Failure } from '../base/failure.ts';
 import type { ObjectMeta, ObjectName } from '../base/objects.ts';
-import { closestMatch } from '../base/text.ts';
+import { closestMatch, editDistance } from '../base/text.ts';
 import { annotationKey, annotationOf } from './annotations.ts';
 import type { UpdaterImage, UpdateSettings, WriteBackConfig } from './image-updater.ts';
 
@@ -180,10 +180,17 @@ function checkKeys(annotations: Annotations, prefixes: readonly string[]): Failu
     .map((key) => key.slice(ANNOTATION_PREFIX.length))
     .filter((key) => !known.has(key));
   const unknown = unknownKeys.find((key) => !aliasKeys.some((suffix) => key.endsWith(`.${suffix}`)));
-  if (unknown) throw invalid(unknown, 'is unknown', `Did you mean ${closestMatch(unknown, known)}?`);
+  if (unknown) throw invalid(unknown, 'is unknown', fixForUnknown(unknown, known));
   return unknownKeys
     .slice(0, MAX_WARNINGS)
     .map((key) =>
       invalid(key, 'is for an alias that image-list does not have', 'Remove it, or correct the alias'),
     );
+}
+
+function fixForUnknown(key: string, known: ReadonlySet<string>): string {
+  const ofAlias = `${key}.update-strategy`;
+  if (known.has(ofAlias)) return `Did you mean ${ofAlias}?`;
+  const closest = closestMatch(key, known) ?? '';
+  return editDistance(key, closest) <= key.length / 2 ? `Did you mean ${closest}?` : 'Remove it';
 }

@@ -3,13 +3,13 @@ import type { PullRequestSettings } from '../../api/application-annotations.ts';
 import { Failure } from '../../base/failure.ts';
 import { type ForgeAccess, PullRequests } from '../../clients/forge/pull-requests.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
+import { authorizeCredentials } from '../../engine/argocd/credential-access.ts';
 import { ownProposalBranch } from '../../engine/argocd/git-proposal.ts';
 import { forgeTokenIn } from '../../engine/writeback/forge-secret.ts';
 import type { PullRequestOptions } from '../../engine/writeback/write-back.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun } from './app-run.ts';
 import { confirmPush } from './confirm.ts';
-import { authorizeCredentials } from './credential-access.ts';
 
 /** The branches of this Application alone that are known to have no open pull request. */
 const closedBranches = defineMemory(() => new Set<string>());

@@ -157,7 +157,8 @@ export class ApplicationUpdate {
         continue;
       }
       const draft = await draftCommit(this.#files.tree, followed.app, [placed], () => false);
-      for (const failure of draft.problems) followed.report(undefined, 'error', failure);
+      for (const { file, failure } of draft.problems)
+        followed.report(placed.followed, 'error', file ? failure.wrap(file) : failure);
       for (const [file, bytes] of draft.files) await this.#record(job, placed, file, bytes);
     }
   }
