@@ -93,6 +93,26 @@ test.each<[string, Files, string[]]>([
     },
     ['pod.yaml:1 warning AnnotationsIgnored'],
   ],
+  [
+    'keys with no value',
+    {
+      'apps/bare.yaml': application('bare', specOf('chart')).replace(
+        'spec:',
+        '  annotations:\n  labels:\nspec:',
+      ),
+      'apps/shop.yaml': `${application('shop', specOf('chart'), { ...WRONG_KEY, platforms: 'x' }).replace(': x', ':')}    targetRevision:\n`,
+    },
+    ['apps/shop.yaml:9 error NoEffect'],
+  ],
+  [
+    'a malformed selector',
+    {
+      'set.yaml': applicationSet({
+        generators: [{ list: { elements: [{}] }, selector: { matchExpressions: 'a' } }],
+      }),
+    },
+    ['set.yaml:7 note NotRendered'],
+  ],
   ['no image-list', shop({ 'write-back-method': 'git' }), ['apps/shop.yaml:7 warning AnnotationsIgnored']],
   [
     'an image that is not rendered',
@@ -199,7 +219,7 @@ test.each<[string, Files, string[], number]>([
         },
       }),
     },
-    ['root.yaml:7 note NotBuilt'],
+    ['root.yaml:7 note NotRendered'],
     1,
   ],
   [

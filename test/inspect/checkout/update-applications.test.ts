@@ -1,6 +1,8 @@
+import { generateKeyPairSync } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { ChartServer } from '../../../lab/charts.ts';
 import { type StandInOptions, StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { runProgram } from '../../../src/clients/exec/run.ts';
@@ -14,12 +16,13 @@ import {
   CART,
   FOLLOWS_CART,
   imageUpdater,
+  REPOSITORY,
   settings,
   specOf,
   TO_GIT,
   workloads,
 } from '../argo-fleet.ts';
-import { checkoutOf, type Files, fleet } from '../fleet.ts';
+import { checkoutOf, type Files, fleet, manifest } from '../fleet.ts';
 
 async function setUp(files: Files, options?: StandInOptions) {
   const registry = await StandInRegistry.start(options);
@@ -28,8 +31,15 @@ async function setUp(files: Files, options?: StandInOptions) {
   const folder = await checkoutOf({ ...workloads, ...files });
   const mirror = `hub.test=${registry.host}`;
   const read = (file: string) => readFile(join(folder, file), 'utf8');
-  const update = async (paths?: string[]) => {
-    const options = { dryRun: false, mirrors: new Mirrors([mirror]), signal, onProgress() {}, paths };
+  const update = async (paths?: string[], registriesConfPath?: string) => {
+    const options = {
+      dryRun: false,
+      mirrors: new Mirrors([mirror]),
+      signal,
+      onProgress() {},
+      paths,
+      registriesConfPath,
+    };
     const report = await updateCheckout(folder, options);
     const edited = [...new Set(report.changes.map(({ file }) => file))];
     return {
@@ -246,4 +256,74 @@ test('policies and Applications of one repository are updated together', async (
       { file: 'chart/values.yaml', policy: 'argocd/shop:cart', line: 3 },
     ],
   });
+});
+
+test('a chart is fetched to prove the edit of its values, which another source lends', async () => {
+  const charts = await ChartServer.start();
+  onTestFinished(() => charts[Symbol.asyncDispose]());
+  const files = {
+    'values.yaml': workloads['chart/values.yaml'],
+    'templates/pod.yaml': workloads['chart/templates/pod.yaml'],
+  };
+  await charts.publish({ name: 'shop', version: '1.0.0', files });
+  const sources = [
+    { repoURL: charts.url, chart: 'shop', targetRevision: '1.x', helm: { valueFiles: ['$git/prod.yaml'] } },
+    { repoURL: REPOSITORY, ref: 'git' },
+  ];
+  const { read, update } = await setUp({
+    'shop.yaml': application(
+      'shop',
+      { sources },
+      { ...TO_GIT, 'write-back-target': 'helmvalues:/prod.yaml' },
+    ),
+    'prod.yaml': 'replicas: 2\n',
+  });
+  expect(await update()).toMatchObject({ found: [], changes: [{ from: '1.0.0', to: '1.2.0' }] });
+  expect(parseYaml(await read('prod.yaml'))).toEqual({ replicas: 2, image: { tag: '1.2.0' } });
+});
+
+test('registries.conf says where an image is read', async () => {
+  const other = await StandInRegistry.start();
+  onTestFinished(() => other[Symbol.asyncDispose]());
+  other.push('shop/cart', ['1.5.0']);
+  const { folder, update } = await setUp({
+    'shop.yaml': application('shop', specOf('chart'), TO_GIT),
+    'registries.conf': `registries: [{name: hub, prefix: hub.test, api_url: "http://${other.host}"}]`,
+  });
+  expect((await update([], join(folder, 'registries.conf'))).changes).toMatchObject([{ to: '1.5.0' }]);
+});
+
+test('an image that must be signed is verified with the key in the checkout, and never written without it', async () => {
+  const imagesVerification = { cosignKey: { secretName: 'cosign', key: 'pub' } };
+  const entry = { namePattern: 'shop', images: [{ alias: 'cart', imageName: `${CART}:1.x` }] };
+  const files = {
+    'shop.yaml': application('shop', specOf('chart')),
+    'updater.yaml': imageUpdater('shops', { imagesVerification, applicationRefs: [entry] }),
+  };
+  expect(await (await setUp(files)).update()).toMatchObject({ diff: '', found: ['error VerificationError'] });
+  const pub = generateKeyPairSync('ec', { namedCurve: 'P-256' }).publicKey.export({
+    type: 'spki',
+    format: 'pem',
+  });
+  const key = manifest('v1', 'Secret', 'argocd/cosign', `stringData: ${JSON.stringify({ pub })}`);
+  expect(await (await setUp({ ...files, 'key.yaml': key })).update()).toMatchObject({
+    diff: '',
+    found: ['error NotSigned'],
+  });
+});
+
+test('an edit of a list that the parent ignores comes with a warning', async () => {
+  const root = specOf(
+    'apps',
+    {},
+    {
+      ignoreDifferences: [{ group: '*', kind: '*', managedFieldsManagers: ['argocd-image-updater'] }],
+      syncPolicy: { syncOptions: ['RespectIgnoreDifferences=true'] },
+    },
+  );
+  const { update } = await setUp({
+    'root.yaml': application('root', root),
+    'apps/shop.yaml': application('shop', specOf('chart', pinned()), FOLLOWS_CART),
+  });
+  expect(await update()).toMatchObject({ edited: ['apps/shop.yaml'], found: ['warning ChangeIgnored'] });
 });

@@ -55,7 +55,8 @@ export async function splitManifest(manifest: string, parser = new YamlBatchPars
   return items;
 }
 
-function itemsOf(document: unknown): unknown[] {
+/** The objects in a List, or else the document itself. */
+export function itemsOf(document: unknown): unknown[] {
   if (!isRecord(document) || !String(document.kind).endsWith('List') || !('items' in document))
     return [document];
   return Array.isArray(document.items) ? document.items.flatMap(itemsOf) : [];

@@ -4,7 +4,7 @@ import { Grant } from '../../../api/grant.ts';
 import { ImageUpdater } from '../../../api/image-updater.ts';
 import type { Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
-import { textAt, valueAt } from '../../../base/json.ts';
+import { isRecord, textAt, valueAt } from '../../../base/json.ts';
 import { groupKindOf, type KubeObject, type ObjectType } from '../../../base/objects.ts';
 import type { SourceFiles } from '../../../engine/render/argocd/source-files.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
@@ -72,4 +72,22 @@ export function hasUnknownPart(value: unknown): boolean {
 
 export function isFairlead(deployment: unknown): boolean {
   return textAt(deployment, 'metadata', 'labels', 'app.kubernetes.io/name') === 'fairlead';
+}
+
+/** The API server drops a key that has no value. In Helm's values, such a key deletes a default. */
+export function asStored(object: KubeObject): KubeObject {
+  const pruned = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(pruned);
+    if (!isRecord(value)) return value;
+    const entries = Object.entries(value).filter(([, item]) => item !== null);
+    return Object.fromEntries(
+      entries.map(([key, item]) => [key, key === 'valuesObject' ? item : pruned(item)]),
+    );
+  };
+  const { metadata, ...rest } = pruned(object) as KubeObject;
+  const [labels, annotations] = [metadata.labels, metadata.annotations].map((map) =>
+    isRecord(map) ? map : undefined,
+  );
+  const namespace = textAt(metadata, 'namespace') || undefined;
+  return { ...rest, metadata: { name: metadata.name, namespace, labels, annotations } };
 }

@@ -12,7 +12,14 @@ import { objectIdOf } from '../../cluster/snapshot.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import { isKustomizationFile } from '../walk/entry-points.ts';
 import { PARALLEL_BUILDS } from '../walk/walker.ts';
-import { type ArgoObject, isOfType, isRelevant, type Origin, type OriginFault } from './argo-object.ts';
+import {
+  type ArgoObject,
+  asStored,
+  isOfType,
+  isRelevant,
+  type Origin,
+  type OriginFault,
+} from './argo-object.ts';
 import { mayRenderInCluster } from './argo-sources.ts';
 import { type OriginContext, Origins } from './origins.ts';
 import { gitReferencesIn } from './own-repository.ts';
@@ -87,10 +94,16 @@ class Discovery {
   }
 
   async declare(origin: Origin, objects: readonly KubeObject[], nesting = 0): Promise<void> {
-    const declared = objects.filter(isRelevant).map((written) => {
-      const object = inNamespace(written, written.metadata.namespace || this.#namespaceFor(written, origin));
-      return { id: objectIdOf(object), object, origin };
-    });
+    const declared = objects
+      .filter(isRelevant)
+      .map(asStored)
+      .map((written) => {
+        const object = inNamespace(
+          written,
+          written.metadata.namespace || this.#namespaceFor(written, origin),
+        );
+        return { id: objectIdOf(object), object, origin };
+      });
     this.#objects.push(...declared);
     await this.#recordApplied(origin, declared);
     this.#context.repository.learn(objects.flatMap(gitReferencesIn));

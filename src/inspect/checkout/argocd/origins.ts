@@ -11,6 +11,7 @@ import { parentOf } from '../../../engine/artifacts/memory-tree.ts';
 import { renderSource } from '../../../engine/render/argocd/render-source.ts';
 import { deploysNothing, resolveSource } from '../../../engine/render/argocd/resolve-source.ts';
 import type { SourceFiles, SourceReader } from '../../../engine/render/argocd/source-files.ts';
+import { itemsOf } from '../../../engine/render/helm/manifest.ts';
 import type { Checkout } from '../walk/checkout.ts';
 import type { CheckoutIndex } from '../walk/checkout-index.ts';
 import { DeclaredCluster, type LocalBuild } from '../walk/cluster.ts';
@@ -19,7 +20,7 @@ import { filesReadBy } from '../walk/locate.ts';
 import { wholeCheckout } from '../walk/source-files.ts';
 import type { Walker } from '../walk/walker.ts';
 import { expandApplicationSet } from './application-set/expand.ts';
-import { type ArgoObject, hasUnknownPart, isRelevant, type Origin } from './argo-object.ts';
+import { type ArgoObject, asStored, hasUnknownPart, isRelevant, type Origin } from './argo-object.ts';
 import { type ArgoSources, mayRenderInCluster } from './argo-sources.ts';
 import type { OwnRepository } from './own-repository.ts';
 import { mayDeclare, type Survey } from './survey.ts';
@@ -48,7 +49,10 @@ export class Origins {
       files: [file],
       // It may be a template for another tool.
       isGuess: /\{\{|\{%|%\{|\$\{/.test(this.#context.survey.declaring.get(file) ?? ''),
-      produce: async ({ tree }) => parseYamlDocuments(await tree.read(file), file).filter(isRelevant),
+      produce: async ({ tree }) =>
+        parseYamlDocuments(await tree.read(file), file)
+          .flatMap(itemsOf)
+          .filter(isRelevant),
     };
   }
 
@@ -134,7 +138,7 @@ export class Origins {
           kind === parent.id.kind && metadata.name === parent.id.name;
         const set = {
           ...parent.object,
-          spec: (written.filter(isRelevant).find(isSet) ?? parent.object).spec,
+          spec: asStored(written.filter(isRelevant).find(isSet) ?? parent.object).spec,
         };
         const { applications, files } = await expandApplicationSet(set, (url, revision) =>
           repository.holds(url, revision) ? checkout.tree : undefined,

@@ -16,7 +16,7 @@ export function reportOriginFaults({ faults }: ArgoCheckout, findings: ArgoFindi
     if (isCertain) reportError(failure, parent, at, root, findings);
     else {
       const problem = {
-        reason: 'NotBuilt',
+        reason: 'NotRendered',
         message: `the Applications that it may declare were left out: ${failure.message}`,
       };
       if (parent) findings.add(parent, at, 'note', problem);

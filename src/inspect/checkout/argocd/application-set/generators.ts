@@ -1,6 +1,6 @@
 /** The parameters that an ApplicationSet's generators give, as far as a checkout shows them. */
 import { posix } from 'node:path';
-import { type LabelSelector, matchesSelector } from '../../../../api/selectors.ts';
+import { labelSelector, matchesSelector } from '../../../../api/selectors.ts';
 import { canonicalJson } from '../../../../base/digest.ts';
 import { Failure } from '../../../../base/failure.ts';
 import { type FileTree, filesIn } from '../../../../base/file-tree.ts';
@@ -13,6 +13,8 @@ import { hasUnknownValue } from '../../walk/placeholders.ts';
 import { normalizeName, type Parameters, type SetTemplates } from './template.ts';
 
 const MAX_PARAMETER_SETS = 5_000;
+
+const selectorSchema = labelSelector('The parameters that a set must have.');
 
 export interface GeneratorContext {
   templates: SetTemplates;
@@ -51,10 +53,9 @@ export async function parametersOf(
     const values = { values: templates.renderAll(extra, outer ? combined(own, outer) : own) };
     return { ...own, values: { ...own.values, ...inSyntax(values, context) } };
   });
-  const selector = valueAt(generator, 'selector') as LabelSelector | undefined;
-  return sets.filter(
-    ({ values, isPartial }) => !selector || isPartial || matchesSelector(flat(values), selector),
-  );
+  const { data: selector } = selectorSchema.safeParse(valueAt(generator, 'selector') ?? {});
+  if (!selector) throw new Failure('InvalidSpec', "a generator's selector is malformed");
+  return sets.filter(({ values, isPartial }) => isPartial || matchesSelector(flat(values), selector));
 }
 
 async function list(spec: unknown, context: GeneratorContext) {

@@ -14,7 +14,7 @@ import { type Assignment, getValue, setValue } from '../../../../engine/yaml-edi
 import { bytesOf, readYamlFile, scalarText, type YamlFile } from '../../../../engine/yaml-edit/yaml-file.ts';
 import type { Checkout } from '../../walk/checkout.ts';
 import type { ArgoCheckout } from '../argo-checkout.ts';
-import { type ArgoObject, isOfType, type Origin } from '../argo-object.ts';
+import { type ArgoObject, asStored, isOfType, isRelevant, type Origin } from '../argo-object.ts';
 import { declarationsOf } from '../declarations.ts';
 import { deployedImages } from '../deployed-images.ts';
 import type { Placed } from '../place.ts';
@@ -45,7 +45,7 @@ interface Candidate {
 export async function editManifest(write: SpecWrite, context: ManifestContext) {
   const { declared, placed } = write;
   const { files } = context;
-  const current = (await declared.origin.produce(files)).find((object) => isDeclaredAs(object, declared));
+  const current = (await objectsOf(declared.origin, files)).find((object) => isDeclaredAs(object, declared));
   const assignments = current ? assignmentsFor(placed, current) : [];
   if (current && assignments.length === 0) return undefined;
   let others: string[] = [];
@@ -74,9 +74,18 @@ export async function editManifest(write: SpecWrite, context: ManifestContext) {
   });
 }
 
+async function objectsOf(origin: Origin, files: SourceFiles): Promise<KubeObject[]> {
+  return (await origin.produce(files)).map((object) => (isRelevant(object) ? asStored(object) : object));
+}
+
 function isDeclaredAs(object: KubeObject, { id }: ArgoObject): boolean {
   const { name, namespace } = object.metadata ?? {};
-  return isOfType(object, Application) && name === id.name && (namespace || id.namespace) === id.namespace;
+  return (
+    isRelevant(object) &&
+    isOfType(object, Application) &&
+    name === id.name &&
+    (namespace || id.namespace) === id.namespace
+  );
 }
 
 /** From the top of the Application. */
@@ -139,11 +148,11 @@ async function judge(write: SpecWrite, file: string, edited: SourceFiles, contex
     argo.objects.map(({ origin }) => origin).filter((one) => one.files.includes(file)),
   );
   for (const origin of origins) {
-    const [before, after] = [await origin.produce(files), await origin.produce(edited)];
+    const [before, after] = [await objectsOf(origin, files), await objectsOf(origin, edited)];
     if (before.length !== after.length) return { arrives: false, strays: [] };
     for (const [index, old] of before.entries()) {
       const fresh = after[index];
-      if (!fresh || isOfType(old, ApplicationSet) || canonicalJson(old) === canonicalJson(fresh)) continue;
+      if (!fresh || old.kind === ApplicationSet.kind || canonicalJson(old) === canonicalJson(fresh)) continue;
       const own = writes.filter(({ declared }) => declared.origin === origin && isDeclaredAs(old, declared));
       const wanted = own.map(
         ({ placed }) => assignmentsFor(placed, old).reduce<unknown>(withValue, old) as KubeObject,
