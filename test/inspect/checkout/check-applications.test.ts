@@ -113,6 +113,11 @@ test.each<[string, Files, string[]]>([
     },
     ['set.yaml:7 note NotRendered'],
   ],
+  [
+    "another tool's template",
+    { 'apps/shop.yaml': `{% if shop %}\n${application('shop', {})}` },
+    ['apps/shop.yaml:undefined note NotRendered'],
+  ],
   ['no image-list', shop({ 'write-back-method': 'git' }), ['apps/shop.yaml:7 warning AnnotationsIgnored']],
   [
     'an image that is not rendered',

@@ -260,7 +260,7 @@ test('policies and Applications of one repository are updated together', async (
 
 test('a chart is fetched to prove the edit of its values, which another source lends', async () => {
   const charts = await ChartServer.start();
-  onTestFinished(() => charts[Symbol.asyncDispose]());
+  onTestFinished(() => charts.stop());
   const files = {
     'values.yaml': workloads['chart/values.yaml'],
     'templates/pod.yaml': workloads['chart/templates/pod.yaml'],

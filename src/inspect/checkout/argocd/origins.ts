@@ -1,5 +1,5 @@
 /** Each way in which a checkout declares Applications. */
-import { Application } from '../../../api/application.ts';
+import { Application, ApplicationSet } from '../../../api/application.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { Failure, orFailure, unlessInvalid } from '../../../base/failure.ts';
 import { stringifyJson } from '../../../base/json.ts';
@@ -47,8 +47,7 @@ export class Origins {
       root: file,
       folder: parentOf(file),
       files: [file],
-      // It may be a template for another tool.
-      isGuess: /\{\{|\{%|%\{|\$\{/.test(this.#context.survey.declaring.get(file) ?? ''),
+      isGuess: isTemplate(this.#context.survey.declaring.get(file) ?? ''),
       produce: async ({ tree }) =>
         parseYamlDocuments(await tree.read(file), file)
           .flatMap(itemsOf)
@@ -192,4 +191,11 @@ export class Origins {
       return isHere && this.#context.checkout.yamlFiles.entry(resolved)?.type === 'file' ? resolved : [];
     });
   }
+}
+
+/** Whether a file that is no YAML may be meant for another tool. An ApplicationSet's own braces need quotes. */
+function isTemplate(text: string): boolean {
+  return (
+    /^\s*(?:\{[{%]|[%$]\{)/m.test(text) || (/[:-] +\{\{/.test(text) && !text.includes(ApplicationSet.kind))
+  );
 }

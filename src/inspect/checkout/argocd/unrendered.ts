@@ -48,7 +48,13 @@ function reportError(
 ) {
   const place = positionOf(failure, root);
   if (owner && !place) findings.add(owner, at, 'error', failure);
-  else findings.addAtLine(place ?? { file: root || '.' }, 'error', failure);
+  else {
+    const problem =
+      failure instanceof YamlFailure
+        ? failure.with({ message: `invalid YAML: ${failure.problem}` })
+        : failure;
+    findings.addAtLine(place ?? { file: root || '.' }, 'error', problem);
+  }
 }
 
 function positionOf(failure: Failure, file: string | undefined): FilePosition | undefined {

@@ -1,11 +1,11 @@
+import { Application } from '../../../api/application.ts';
 import { filesIn } from '../../../base/file-tree.ts';
 import { decodeFileText } from '../../../engine/yaml-edit/encoding.ts';
 import type { DeploymentOptions, Deployments } from '../argocd/walk.ts';
 import type { Checkout } from './checkout.ts';
 import { walkCheckout } from './walk.ts';
 
-/** Searches the text, since a chart's template is no YAML, and its values may hold only the annotations. */
-const DECLARES_APPLICATION = /\bkind["']?: *["']?Application(?:Set)?\b|\.argoproj\.io\/image-list/;
+const APPLICATION_KIND = /\bkind["']?: *["']?Application(?:Set)?\b/;
 
 export async function walkDeployments(checkout: Checkout, options: DeploymentOptions): Promise<Deployments> {
   if (!(await mentionsApplication(checkout))) return { indexes: await walkCheckout(checkout, options) };
@@ -14,12 +14,15 @@ export async function walkDeployments(checkout: Checkout, options: DeploymentOpt
   return walkWithApplications(checkout, options);
 }
 
+/** Searches the text, since a chart's template is no YAML, and its values may hold only the annotations. */
 async function mentionsApplication({ yamlFiles }: Checkout): Promise<boolean> {
   for (const file of filesIn(yamlFiles)) {
     const bytes = await yamlFiles.read(file);
     const isUtf16 = bytes[0] === 0xff || bytes[0] === 0xfe;
     if (!isUtf16 && !bytes.includes('argoproj.io/')) continue;
-    if (DECLARES_APPLICATION.test(decodeFileText(bytes))) return true;
+    const text = decodeFileText(bytes);
+    if (text.includes('.argoproj.io/image-list')) return true;
+    if (text.includes(Application.apiVersion) && APPLICATION_KIND.test(text)) return true;
   }
   return false;
 }
