@@ -107,8 +107,11 @@ export const installCommands = [crds, install, uninstall];
 /** Rewrites `install --flag=false` as `--unset`. Other commands drop such a flag, which here would keep it on. */
 export function withFalseAsUnset(argv: readonly string[]): string[] {
   if (argv[2] !== install.name()) return [...argv];
+  const runArgs = argv.includes('--') ? argv.slice(argv.indexOf('--')) : [];
+  // Before `--`, `--dry-run` is about this command, and must not end the dry run of the instance.
   const off = runCommand.options.filter(
-    (option) => option.isBoolean() && argv.includes(`${option.long}=false`),
+    (option) =>
+      option.isBoolean() && (option.long === '--dry-run' ? runArgs : argv).includes(`${option.long}=false`),
   );
   return [...argv.slice(0, 3), ...off.map((option) => `--unset=${option.name()}`), ...argv.slice(3)];
 }

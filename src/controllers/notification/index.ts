@@ -1,4 +1,5 @@
 import type { RequestListener } from 'node:http';
+import { servesOnlyArgo } from '../../api/argo-kinds.ts';
 import type { Mirrors } from '../../base/mirrors.ts';
 import { WebhookServer } from '../../engine/webhooks/server.ts';
 import type { Environment } from '../../runtime/environment.ts';
@@ -13,7 +14,7 @@ type Listener = { handler?: RequestListener | undefined };
 interface NotificationServices {
   env: Environment;
   mirrors: Mirrors;
-  flags: { rateLimitInterval: number; enableLeaderElection?: boolean };
+  flags: { controllers: readonly string[]; rateLimitInterval: number; enableLeaderElection?: boolean };
   receiverListener: Listener | undefined;
   eventsListener?: Listener | undefined;
 }
@@ -28,9 +29,9 @@ export function loops({
   const webhooks = new WebhookServer(env.log, (path) => answerUnrouted(env, path));
   if (receiverListener) receiverListener.handler = webhooks.handler;
   if (eventsListener) eventsListener.handler = onFirstEvent(env);
-  // Only an installed instance has such slices. That has a leader, and with only Roles it may not list them.
-  if (receiverListener && flags.enableLeaderElection && !env.settings.namespaces.exactNames)
-    mirrorEndpoints(env);
+  // Only an installed instance has such slices. That has a leader, and may list them only as a cluster admin.
+  const isClusterAdmin = !env.settings.namespaces.exactNames && !servesOnlyArgo(flags.controllers);
+  if (receiverListener && flags.enableLeaderElection && isClusterAdmin) mirrorEndpoints(env);
   return [
     receivers(env, webhooks, mirrors),
     alerts(env, mirrors, flags.rateLimitInterval),

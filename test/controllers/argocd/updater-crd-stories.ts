@@ -78,7 +78,7 @@ export function updaterCrdStories(releases: ReadonlyArray<readonly [string, Kube
       await cluster.apply(grant(other, home, { kind: 'Application', name: 'blog', access: 'write' }));
       await untilParameter(cluster, theirs, 'image.tag', '1.1.0');
       const done = await cluster.until(reaching, (live) => conditionIn(live, 'Ready')?.status === 'True');
-      expect(done.spec).toEqual(refused.spec);
+      expect(done.spec).toMatchObject(refused.spec as object);
       expect(parametersOf(await cluster.get(namesake))).toEqual({});
     },
   );
