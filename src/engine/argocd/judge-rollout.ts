@@ -194,10 +194,17 @@ function untilWell(facts: RolloutFacts, pods: Pods): RolloutState | undefined {
 
 function untilShown(facts: RolloutFacts, pods: Pods): RolloutState {
   const { app, followed, version, rendered, rollout, now } = facts;
-  const { isApplied, hasCronJob, operation } = app.sync;
+  const { isApplied, hasCronJob, hydration, operation } = app.sync;
   // The comparison and the health are from before the sync, or something else is OutOfSync.
   if (!isApplied && pods.old.length > 0) return deploying('the rollout');
   if (pods.isShown) return running(pods);
+  if (hydration && !rollout?.refresh && startedBefore(operation, rollout)) {
+    return failed(
+      'ImageNotDeployed',
+      `the spec has ${formatVersion(version)}, but Argo CD hydrates each commit of the dry source only once`,
+      'Push any commit to the dry source, and for later updates use the write-back method git',
+    );
+  }
   const isTrusted = rendered || followed.force;
   const neededNoSync = !syncOf(facts) && startedBefore(operation, rollout);
   const absent = (but: string) =>

@@ -320,6 +320,17 @@ describe.each<[string, Array<[string, Scene, string | RegExp]>]>([
         { pods: ['1', '2'], health: 'Progressing', rollout: { time: ago(3600) } },
         /^RolloutFailed: .*over 30 minutes/,
       ],
+      [
+        'the hydrator skips a change of the spec',
+        {
+          ...hydrating({ phase: 'Hydrated', hydratedSHA: 'b' }),
+          pods: [],
+          force: true,
+          rendered: true,
+          operation: { ...succeeded, startedAt: ago(900) },
+        },
+        /^ImageNotDeployed: .*only once/,
+      ],
       ['the image does not appear', { operation: succeeded }, /^ImageNotDeployed: .*still have 1$/],
       [
         'a forced image changed no manifest',

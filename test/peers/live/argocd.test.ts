@@ -1,6 +1,6 @@
 import { describe } from 'vitest';
 import { ARGO_NAMESPACE, PLUGIN } from '../../../lab/peers/argocd.ts';
-import { GENERATE_PATHS } from '../../../src/api/application.ts';
+import { GENERATE_PATHS, HYDRATE } from '../../../src/api/application.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
 import { untilImage } from '../../controllers/argocd/image-states.ts';
 import { imageUpdater } from '../../controllers/argocd/support.ts';
@@ -38,7 +38,6 @@ describe.concurrent('an Application outside the namespace of Argo CD gets a new 
         imageUpdater('shop', { applicationRefs: [{ namePattern: 'shop', images }] }),
       ];
     },
-    'in the spec, for a hydrator': (shop) => [shop.app(hydrated(shop), {})],
     'in an override file, for Helm': (shop) => [shop.app({ source: shop.source('chart') }, GIT)],
     'in an override file, with a Secret of its own': (shop) => [
       shop.app({ source: shop.source('overlay') }, { 'write-back-method': 'git:secret:git' }),
@@ -215,6 +214,29 @@ describe.concurrent('what Argo CD makes of a write', () => {
 
     await cluster.patch(app, { spec: { ignoreDifferences: null } });
     await cluster.untilEvent(app, 'ImagesUpdated');
+  });
+
+  test('the hydrator skips a write to the spec, and the fix deploys it and the next', async ({
+    shop,
+    cluster,
+  }) => {
+    const app = await running(shop, shop.app(hydrated(shop), {}));
+    await shop.release('1.1.0', app);
+    const { faults } = await untilImage(cluster, app, /^ImageNotDeployed/);
+    const method = /^Push any commit to the dry source, .* write-back method (\w+)$/.exec(
+      faults?.[0]?.fix ?? '',
+    )?.[1];
+
+    await shop.git.push({ 'README.md': 'Shop' });
+    const annotations = {
+      'argocd-image-updater.argoproj.io/write-back-method': method,
+      // What a Git webhook does.
+      [HYDRATE]: 'normal',
+    };
+    await cluster.patch(app, { metadata: { annotations } });
+    await cluster.untilEvent(app, /ImagesUpdated: .*cart:1.1.0/);
+    await shop.release('1.2.0', app);
+    await cluster.untilEvent(app, /ImagesUpdated: .*cart:1.2.0/);
   });
 
   test('a workload that is scaled to zero is skipped, and with force-update it is synced', async ({
