@@ -74,10 +74,13 @@ export function updateConfigOf(
   claim: UpdaterClaim | undefined,
 ): (UpdateConfig & { warnings?: Failure[] }) | undefined {
   checkAnnotations(object);
-  if (claim?.specError)
-    throw new Failure('InvalidSpec', `${formatRef(claim.updater)} is stalled: ${claim.specError}`, {
-      terminal: true,
-    });
+  if (claim?.specError) {
+    // The error can quote the parts of the ImageUpdater that are about other namespaces.
+    const isOwn = claim.updater.namespace === object.metadata.namespace;
+    const message = `${formatRef(claim.updater)} is stalled${isOwn ? `: ${claim.specError}` : ''}`;
+    const fix = isOwn ? undefined : 'Ask its owner to correct what its status names';
+    throw new Failure('InvalidSpec', message, { fix, terminal: true });
+  }
   const pullRequest = { ...claim?.pullRequest, ...pullRequestAnnotationsOf(object) };
   if (claim && !claim.useAnnotations) return withPullRequest(claim, pullRequest);
   if (!hasImageList(object.metadata.annotations)) return undefined;

@@ -242,6 +242,18 @@ test('a suspension that is mistyped is a fault, and nothing is written', async (
   expect(parametersOf(await cluster.get(app))['image.tag']).toBe('1.0.0');
 });
 
+test("a report doesn't quote another namespace's ImageUpdater", async ({ cluster }) => {
+  const namespace = await cluster.addNamespace('team-a');
+  const applicationRefs = [{ namePattern: 'shop', useAnnotations: true }];
+  const annotations = { 'fairlead.dev/application-namespaces': namespace, [SUSPEND]: 'for-team-b' };
+  const [own, theirs] = [application('shop'), application('shop', { namespace })];
+  const writing = grant(namespace, cluster.namespace, { kind: 'Application', name: '*', access: 'write' });
+  await cluster.apply(writing, imageUpdater('shops', { applicationRefs }, annotations), own, theirs);
+
+  expect(JSON.stringify(await untilReason(cluster, own, 'InvalidSpec'))).toContain('for-team-b');
+  expect(JSON.stringify(await untilReason(cluster, theirs, 'InvalidSpec'))).not.toContain('for-team-b');
+});
+
 test('Alerts hear Applications and ImageUpdaters, as far as Grants allow, and Alertmanager hears a fault again', async ({
   cluster,
 }) => {
@@ -335,7 +347,8 @@ test("an incident ends when the Application is Ready again, and not with another
   await expect.poll(actions).toEqual(['trigger', 'trigger', 'resolve']);
 });
 
-test('updates go on while reports hang or are forbidden, and a restart keeps the last write', async ({
+// It comes last, since it deletes the CRD.
+test('updates go on while reports hang, are forbidden or have no CRD, and a restart keeps the last write', async ({
   cluster,
   controller,
   startProxiedController,
@@ -374,5 +387,12 @@ test('updates go on while reports hang or are forbidden, and a restart keeps the
   await daemon.start();
   await untilParameter(cluster, app, 'image.tag', '1.3.0');
   await expect.poll(() => daemon.log()).toContain('No ApplicationReports are written');
+
+  api.clearFaults();
+  const crd = ref('CustomResourceDefinition', 'applicationreports.fairlead.dev');
+  await cluster.delete(crd);
+  await cluster.untilGone(crd);
+  registry.push('cart', '1.4.0');
+  await untilParameter(cluster, app, 'image.tag', '1.4.0');
   await daemon.stop();
 });
