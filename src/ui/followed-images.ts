@@ -44,6 +44,7 @@ export function followedImagesOf(
         message,
         write,
         faults,
+        firstCause: faults.length < (image.faults?.length ?? 0) ? cause?.reason : undefined,
       };
     });
     const remarks = [

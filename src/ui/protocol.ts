@@ -105,7 +105,9 @@ export interface DetailImage {
   write?:
     | { version: string; time: string; commit?: string | undefined; undoneBy?: string | undefined }
     | undefined;
+  /** Without the first cause, which is shown above. `firstCause` has its reason, if it is this image's. */
   faults: readonly DetailFault[];
+  firstCause?: string | undefined;
 }
 
 /** The followed images of one Application. */

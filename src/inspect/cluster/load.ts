@@ -2,10 +2,12 @@ import { setMaxListeners } from 'node:events';
 import { Application } from '../../api/application.ts';
 import { ApplicationReport } from '../../api/application-report.ts';
 import { Grant } from '../../api/grant.ts';
+import { ImageUpdater } from '../../api/image-updater.ts';
 import { kinds } from '../../api/kinds.ts';
 import { TenantReport } from '../../api/tenant-report.ts';
 import { groupBy } from '../../base/collections.ts';
 import { mapLimited } from '../../base/concurrency.ts';
+import { textAt } from '../../base/json.ts';
 import { isDnsLabel, isDnsSubdomain, type KubeObject, type ObjectType, refTo } from '../../base/objects.ts';
 import { shortList } from '../../base/text.ts';
 import type { KubeClient } from '../../clients/kube/client.ts';
@@ -154,7 +156,7 @@ async function load(request: SnapshotRequest, lister: Lister) {
     );
   }
   for (let found = objects; follow && found.length > 0; ) {
-    const used = found.flatMap(objectsUsedBy);
+    const used = [...found.flatMap(objectsUsedBy), ...found.flatMap(updaterNamedBy)];
     found = await list(
       used.flatMap(({ kind, namespace }) => [kind, Grant.kind].map((it) => ({ kind: it, namespace }))),
     );
@@ -162,8 +164,9 @@ async function load(request: SnapshotRequest, lister: Lister) {
     objects = objects.concat(found);
   }
   const gaps = follow && refused().length > 0 ? gapsAmong(refused(), seen(), namespaces) : refused();
-  const hasApplications = objects.some(isApplication);
-  const forbidden = gaps.filter(({ kind }) => kind !== ApplicationReport.kind || hasApplications);
+  // Where there is no Application, there is no report to miss.
+  const lacksApplications = types.includes(Application) && !objects.some(isApplication);
+  const forbidden = gaps.filter(({ kind }) => kind !== ApplicationReport.kind || !lacksApplications);
   return { objects, coverage: { read: [...read.values()], forbidden, uninstalled } };
 }
 
@@ -225,6 +228,14 @@ function objectsUsedBy(object: KubeObject): ObjectId[] {
   return [...referred, generatedChartOf(object), ownerOf(object)]
     .filter((scope) => scope !== undefined)
     .filter(({ namespace }) => isDnsLabel(namespace));
+}
+
+/** Not among the objects used: a report says enough of its ImageUpdater, so a hidden one is no gap. */
+function updaterNamedBy({ kind, status }: KubeObject): ObjectId[] {
+  const [namespace, name] = [textAt(status, 'updater', 'namespace'), textAt(status, 'updater', 'name')];
+  return kind === ApplicationReport.kind && isDnsLabel(namespace)
+    ? [{ kind: ImageUpdater.kind, namespace, name }]
+    : [];
 }
 
 function trim(object: KubeObject): KubeObject {

@@ -56,7 +56,8 @@ export function FollowedImages({ id, followed, model }: FollowedImagesProps) {
 }
 
 function ImageCard({ image }: { image: DetailImage }) {
-  const { name, phase, state, current, chosen, passedOver, location, message, write, faults } = image;
+  const { name, phase, state, current, chosen, passedOver, location, message, write, faults, firstCause } =
+    image;
   return (
     <article class="image" aria-label={name}>
       <div class="image-head">
@@ -84,6 +85,13 @@ function ImageCard({ image }: { image: DetailImage }) {
               {write.commit && <span class="kind">in {shortRevision(write.commit)} </span>}
               <TimeAgo time={write.time} />
               {write.undoneBy && <span class="kind">, undone by {write.undoneBy}</span>}
+            </p>
+          )}
+        </Row>
+        <Row label="Fault">
+          {firstCause && (
+            <p class="text">
+              {firstCause} <span class="kind">is the first cause, above</span>
             </p>
           )}
         </Row>
