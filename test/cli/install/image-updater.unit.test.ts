@@ -219,6 +219,20 @@ registries:
     });
   });
 
+  test('a dry run stays one, and either side may run beside the other in one', async () => {
+    const trial = updater('v1.0.0', { replicas: 1, args: ['--dry-run', '--git-commit-sign-off'] });
+    expect(await installed(trial)).toMatchObject({
+      args: `${NOWHERE} --dry-run --git-commit-sign-off`,
+      findings: [],
+    });
+    expect((await installed(trial, [''])).findings).toEqual([said(/^FlagLost.*dry run/)]);
+
+    const [running, first] = [updater('v1.0.0', { replicas: 1 }), '--controllers=argocd -- --dry-run'];
+    expect((await installed(running, [first, '--dry-run=false'])).findings).toEqual([]);
+    for (const last of ['--unset=dry-run', '-- --dry-run=false'])
+      expect((await installed(running, [first, last])).findings).toEqual([said(/^StillRunning/)]);
+  });
+
   test('one that runs for other namespaces is not replaced', async () => {
     const runs = ['--controllers=argocd --watch-namespaces=a'];
     expect(await installed(updater('v1.3.0', { replicas: 1 }), runs)).toMatchObject({

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { gateNames } from '../../../src/api/flux-flags/gates.ts';
 import { runCommand } from '../../../src/cli/commands/run.ts';
+import { namespace } from '../../support/builders.ts';
 import { FakeCluster } from './fake-cluster.ts';
 
 const gate = (entry: string) => `-- --feature-gates=${entry}`;
@@ -37,6 +38,7 @@ const widenings: ReadonlyArray<[string, string, string]> = [
 
 async function warningsAfter(...runs: string[]): Promise<string[]> {
   const cluster = new FakeCluster();
+  cluster.put(namespace('argocd'));
   let warnings: string[] = [];
   for (const run of runs) {
     const plan = await cluster.install(`--image=one ${run}`.trim());
