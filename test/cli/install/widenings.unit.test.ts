@@ -38,6 +38,7 @@ const widenings: ReadonlyArray<[string, string, string]> = [
 
 async function warningsAfter(...runs: string[]): Promise<string[]> {
   const cluster = new FakeCluster();
+  cluster.put({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: 'argocd' } });
   cluster.put(namespace('argocd'));
   let warnings: string[] = [];
   for (const run of runs) {
