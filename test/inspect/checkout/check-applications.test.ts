@@ -18,7 +18,7 @@ import {
   TO_GIT,
   workloads,
 } from '../argo-fleet.ts';
-import { checkoutOf, type Files, fleet } from '../fleet.ts';
+import { checkoutOf, type Files, fleet, manifest } from '../fleet.ts';
 
 async function checked(files: Files, flags: ControllerFlags = {}, paths?: string[]) {
   const report = await checkCheckout(await checkoutOf({ ...workloads, ...files }), { flags, paths, signal });
@@ -117,6 +117,19 @@ test.each<[string, Files, string[]]>([
     "another tool's template",
     { 'apps/shop.yaml': `{% if shop %}\n${application('shop', {})}` },
     ['apps/shop.yaml:undefined note NotRendered'],
+  ],
+  [
+    "annotations on a workload's Pods",
+    {
+      ...shop(TO_GIT),
+      'cart.yaml': manifest(
+        'apps/v1',
+        'Deployment',
+        'cart',
+        `spec: ${JSON.stringify({ template: { metadata: { annotations: settings(TO_GIT) } } })}`,
+      ),
+    },
+    ['cart.yaml:4 warning AnnotationsIgnored'],
   ],
   ['no image-list', shop({ 'write-back-method': 'git' }), ['apps/shop.yaml:7 warning AnnotationsIgnored']],
   [
@@ -404,4 +417,21 @@ test("under --multi-tenant, a push with Argo CD's credentials and another namesp
   expect(found).toEqual(['apps/shop.yaml:8 error AccessDenied', 'apps/shop.yaml:9 error AccessDenied']);
   const grants = findings.map((finding) => JSON.stringify(finding.grant)).join('\n---\n');
   expect((await checked({ ...files, 'grants.yaml': grants }, flags)).found).toEqual([]);
+});
+
+test('under --multi-tenant, a pull request needs a Grant only for its own branch', async () => {
+  const writeBackConfig = { method: 'git', gitConfig: { pullRequest: { github: {} } } };
+  const files = {
+    'shop.yaml': application('team/shop', specOf('chart')),
+    'updater.yaml': imageUpdater('team/shops', { writeBackConfig, applicationRefs: [CART_ENTRY] }),
+  };
+  expect((await checked(files, { multiTenant: true })).found).toEqual(['updater.yaml:7 error AccessDenied']);
+  const resources = [{ kind: 'AppProject', name: 'default', access: 'write', branches: ['image-updater-*'] }];
+  const grant = manifest(
+    'fairlead.dev/v1',
+    'Grant',
+    'argocd/team',
+    `spec: ${JSON.stringify({ to: { namespaces: ['team'] }, resources })}`,
+  );
+  expect((await checked({ ...files, 'grant.yaml': grant }, { multiTenant: true })).found).toEqual([]);
 });

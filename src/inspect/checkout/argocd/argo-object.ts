@@ -4,11 +4,12 @@ import { Grant } from '../../../api/grant.ts';
 import { ImageUpdater } from '../../../api/image-updater.ts';
 import type { Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
-import { isRecord, textAt, valueAt } from '../../../base/json.ts';
+import { isRecord, textAt } from '../../../base/json.ts';
 import { groupKindOf, type KubeObject, type ObjectType } from '../../../base/objects.ts';
 import type { SourceFiles } from '../../../engine/render/argocd/source-files.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
 import type { DeclaredObject } from '../walk/cluster.ts';
+import { fieldAt } from '../walk/locate.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
 
 export const Namespace = { apiVersion: 'v1', kind: 'Namespace' };
@@ -58,7 +59,7 @@ export function isOfType(object: ObjectType, type: ObjectType): boolean {
 export function isRelevant(document: unknown): document is KubeObject {
   const type = { apiVersion: textAt(document, 'apiVersion'), kind: textAt(document, 'kind') };
   if (!textAt(document, 'metadata', 'name')) return false;
-  if (hasImageList(Object(valueAt(document, 'metadata', 'annotations')))) return true;
+  if (hasImageList(Object(fieldAt(document, annotationsFieldOf(document))))) return true;
   if (isOfType(type, Deployment)) return isFairlead(document);
   return [Application, ApplicationSet, AppProject, ImageUpdater, Grant, Namespace, Secret].some((it) =>
     isOfType(type, it),
@@ -68,6 +69,14 @@ export function isRelevant(document: unknown): document is KubeObject {
 /** Argo CD's own variables, such as `${ARGOCD_APP_NAME}`, are known. */
 export function hasUnknownPart(value: unknown): boolean {
   return hasUnknownValue(JSON.stringify(value ?? null).replaceAll('${ARGOCD_', ''));
+}
+
+/** People also put an image list on a workload's Pods. An ApplicationSet's template is a right place for one. */
+export function annotationsFieldOf(document: unknown): FieldPath {
+  const ofPods = ['spec', 'template', 'metadata', 'annotations'];
+  const isOnPods =
+    textAt(document, 'kind') !== ApplicationSet.kind && hasImageList(Object(fieldAt(document, ofPods)));
+  return isOnPods ? ofPods : ['metadata', 'annotations'];
 }
 
 export function isFairlead(deployment: unknown): boolean {

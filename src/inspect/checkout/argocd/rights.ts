@@ -8,6 +8,7 @@ import {
 } from '../../../engine/argocd/credential-access.ts';
 import { parseCredentialSource } from '../../../engine/argocd/credential-source.ts';
 import type { FollowedImage } from '../../../engine/argocd/followed-image.ts';
+import { proposalBranchOf } from '../../../engine/argocd/git-proposal.ts';
 import { projectLimit, sourceLimit, withinLimits } from '../../../engine/argocd/git-rights.ts';
 import type { ArgoCheckout } from './argo-checkout.ts';
 import { hasUnknownPart } from './argo-object.ts';
@@ -72,9 +73,9 @@ async function pushRights(
   // Only the server knows its default branch.
   const { defaultBranch } = sources.repository;
   const base = first.branch ?? defaultBranch;
-  if (!shared || !tenancy.multiTenant || !base || config.pullRequest) return all;
+  if (!shared || !tenancy.multiTenant || !base) return all;
 
-  const proposalBranch = undefined;
+  const proposalBranch = config.pullRequest && proposalBranchOf(app, base, first);
   const destination = { url, base, proposalBranch, defaultBranch: async () => defaultBranch ?? base };
   const limits = [await sourceLimit(app, destination)];
   if (!secret || secret.namespace === argoNamespace)

@@ -14,8 +14,9 @@ import { refusalOf } from '../../../../runtime/access/access-denied.ts';
 import { tryParse } from '../../../../runtime/observations.ts';
 import type { Problem } from '../../check/findings.ts';
 import { schemaProblemsOf } from '../../check/schema.ts';
+import { fieldAt } from '../../walk/locate.ts';
 import type { ArgoCheckout } from '../argo-checkout.ts';
-import { type ArgoObject, hasUnknownPart, isOfType } from '../argo-object.ts';
+import { type ArgoObject, annotationsFieldOf, hasUnknownPart, isOfType } from '../argo-object.ts';
 import type { ArgoFindings } from '../declarations.ts';
 import { claimsOn, type DeclaredClaim } from '../followed.ts';
 
@@ -29,13 +30,13 @@ export function checkSelection(argo: ArgoCheckout, findings: ArgoFindings): void
     if (isOfType(object, ImageUpdater)) checkEntries(declared, argo, findings);
 
     const claim = isOfType(object, Application) ? allowedClaimOn(declared, argo, findings) : undefined;
-    const keys = Object.keys(object.metadata.annotations ?? {}).filter((key) =>
+    const field = annotationsFieldOf(object);
+    const keys = Object.keys(Object(fieldAt(object, field))).filter((key) =>
       key.startsWith(ANNOTATION_PREFIX),
     );
     const key = keys.find((one) => one.endsWith('/image-list')) ?? keys[0];
     const unread = key && whyUnread(declared, claim, argo);
-    if (unread)
-      findings.add(declared, ['metadata', 'annotations', key], unread.isCertain ? 'warning' : 'note', unread);
+    if (unread) findings.add(declared, [...field, key], unread.isCertain ? 'warning' : 'note', unread);
   }
 }
 
