@@ -15,8 +15,8 @@ export interface Declared {
   manifest: KubeObject & { spec: Fields };
   /** The entry of the ImageUpdater, if there is one. */
   entry: Record<string, unknown>;
-  /** The content of the value file that the chart reads. */
-  values: object;
+  /** What to add to the value file that the chart reads. */
+  values?: object;
 }
 
 export function sourceOf({ manifest: { spec } }: Declared): Fields {

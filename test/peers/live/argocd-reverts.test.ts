@@ -4,7 +4,7 @@ import { textAt, valueAt } from '../../../src/base/json.ts';
 import { inNamespace, type KubeObject } from '../../../src/base/objects.ts';
 import { untilImage } from '../../controllers/argocd/image-states.ts';
 import { imageUpdater } from '../../controllers/argocd/support.ts';
-import { deployment, expect, imageOf, manifest, toYaml } from '../../support/index.ts';
+import { deployment, expect, imageOf, manifest } from '../../support/index.ts';
 import { type Declared, followAdvice, sourceOf } from './argocd-follow-advice.ts';
 import { besideArgo, type Shop } from './argocd-shop.ts';
 
@@ -23,7 +23,7 @@ const parent: Owner = {
       ARGO_NAMESPACE,
     ),
   async publish(shop, declared) {
-    await shop.git.push({ 'apps/shop.yaml': declared.manifest, 'values/prod.yaml': toYaml(declared.values) });
+    await shop.git.push({ 'apps/shop.yaml': declared.manifest });
     await shop.cluster.apply(this.object(shop, declared));
     await shop.refresh(this.object(shop, declared));
   },
@@ -35,7 +35,6 @@ const set: Owner = {
       spec: { generators: [{ list: { elements: [{}] } }], template: { metadata, spec }, ...owner },
     }),
   async publish(shop, declared) {
-    await shop.git.push({ 'values/prod.yaml': toYaml(declared.values), time: String(Date.now()) });
     await shop.cluster.apply(this.object(shop, declared));
   },
 };
@@ -46,7 +45,6 @@ function declare(shop: Shop, spec: object, annotations: Record<string, string> |
     owner: { syncPolicy: { automated: { selfHeal: true } } },
     manifest: shop.app(spec, annotations) as Declared['manifest'],
     entry: { namePattern: 'shop', images },
-    values: { color: 'red' },
   };
 }
 
@@ -121,6 +119,7 @@ describe.concurrent('the advice ends the fault, and the other changes of the own
     const before = await shop.untilDeployed('1.0.0');
 
     followAdvice(faults?.[0]?.fix ?? '', declared);
+    if (declared.values) await shop.git.push({ 'values/prod.yaml': { color: 'red', ...declared.values } });
     await publish();
     await untilImage(cluster, app, /^Current 1.1.0/);
     if (owner === parent) await shop.untilSynced(owner.object(shop, declared));
