@@ -50,8 +50,9 @@ test('a HelmRelease and an Argo CD Application get cards that follow their statu
       resources: [{ kind: 'Deployment', namespace, name: 'basket' }],
     },
   });
-  await expect.poll(() => card('Application cart').innerText()).toMatch('4.5.6');
   await card('Deployment basket').waitFor();
-  await card('Application cart').click();
+  // No controller runs, so Argo CD's word alone doesn't make it green.
+  await card(`Application cart in ${namespace}, No report`).click();
+  await detail('Facts').toMatch(/Synced[\s\S]*Revision\s+4.5.6/);
   await detail('Relations').toMatch(/hub.test\/cart[\s\S]*Deployment \S+basket/);
 });
