@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { onTestFinished } from 'vitest';
 import { application, argoCrds, reportAsArgo, UNREADABLE_REPOSITORY } from '../../../lab/argocd.ts';
-import { ChartServer, chartFiles } from '../../../lab/charts.ts';
+import { ChartServer, chartFiles, pushChart } from '../../../lab/charts.ts';
 import { toYaml } from '../../../lab/manifests.ts';
 import type { Repository } from '../../../lab/repository.ts';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
@@ -160,6 +160,7 @@ test('a generated Application gets the new image and no other change, or a fault
 test("a source is read with Argo CD's credentials only where the project lists it, and an update goes on without it", async ({
   cluster,
   git,
+  registry: packages,
   startController,
 }) => {
   await using registry = await StandInRegistry.start();
@@ -181,7 +182,10 @@ test("a source is read with Argo CD's credentials only where the project lists i
   await repository.commit(
     chartFiles({ name: 'shop', version: '1.0.0', metadata: { dependencies }, files: {} }),
   );
-  const sourceRepos = [listed.url, scoped.url, repository.sshUrl, UNREADABLE_REPOSITORY];
+  const privatePackages = packages.private();
+  await pushChart(privatePackages, cart);
+  const inRegistry = privatePackages.image('cart').replace(/\/cart$/, '');
+  const sourceRepos = [inRegistry, listed.url, scoped.url, repository.sshUrl, UNREADABLE_REPOSITORY];
   await inArgo(
     cluster,
     project('shop', { sourceRepos, sourceNamespaces: [cluster.namespace] }),
@@ -189,6 +193,7 @@ test("a source is read with Argo CD's credentials only where the project lists i
     repositorySecret('listed', { name: 'shop', url: listed.url, ...login }),
     repositorySecret('unlisted', { url: unlisted.url, ...login }),
     repositorySecret('scoped', { url: scoped.url, project: 'elsewhere', ...login }),
+    repositorySecret('oci', { url: inRegistry, insecureOCIForceHttp: 'true', ...git.credentials }),
     repositorySecret('ssh', { url: repository.sshUrl, sshPrivateKey: identity }),
     configMap('argocd-ssh-known-hosts-cm', { ssh_known_hosts: known_hosts }),
   );
@@ -207,13 +212,14 @@ test("a source is read with Argo CD's credentials only where the project lists i
     const reasons = faultsOf(await untilChecked(cluster, app)).map(({ reason }) => reason);
     return String(reasons) || parametersOf(await cluster.get(app))['image.tag'];
   };
-  const from = ({ url }: ChartServer) => ({
+  const from = ({ url }: { url: string }) => ({
     repoURL: url,
     chart: 'cart',
     path: undefined,
     targetRevision: '1.0.0',
   });
   expect(await outcomeOf('shop', from(listed))).toBe('NoEffect');
+  expect(await outcomeOf('shop', from({ url: inRegistry }))).toBe('NoEffect');
   expect(await outcomeOf('shop', { repoURL: repository.sshUrl })).toBe('NoEffect');
 
   const unread = [
@@ -223,6 +229,7 @@ test("a source is read with Argo CD's credentials only where the project lists i
     // The chart is in memory by now.
     outcomeOf('elsewhere', from(listed)),
     outcomeOf('missing', from(listed)),
+    outcomeOf('missing', from({ url: inRegistry })),
     outcomeOf('missing', { repoURL: repository.sshUrl }),
   ];
   expect(await Promise.all(unread)).toEqual(unread.map(() => NEW_TAG));

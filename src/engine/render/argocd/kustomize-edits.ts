@@ -41,7 +41,7 @@ export function editKustomization(
  * `kustomize edit set image`. An argument replaces the whole entry of its name, but `*` keeps that part of it. The
  * list ends up sorted by name, which matters where one entry renames an image to the name of another.
  */
-export function setImages(written: readonly unknown[], args: readonly string[]): unknown[] {
+function setImages(written: readonly unknown[], args: readonly string[]): unknown[] {
   const set = args.map(parseImageArgument).map(({ name, ...parts }) => {
     const old = written.find((entry) => textAt(entry, 'name') === name);
     const kept = Object.entries(parts).map(([key, part]) => [key, part === '*' ? valueAt(old, key) : part]);
@@ -51,7 +51,7 @@ export function setImages(written: readonly unknown[], args: readonly string[]):
 }
 
 /** `[NAME=]IMAGE[:TAG][@DIGEST]`. */
-export function parseImageArgument(argument: string) {
+function parseImageArgument(argument: string) {
   const sides = argument.split('=');
   const [old, image = ''] = sides.length === 2 ? sides : [undefined, argument];
   // A colon before the first slash starts a port.
