@@ -8,7 +8,7 @@ import {
 } from '../../../engine/argocd/credential-access.ts';
 import { parseCredentialSource } from '../../../engine/argocd/credential-source.ts';
 import type { FollowedImage } from '../../../engine/argocd/followed-image.ts';
-import { proposalBranchOf } from '../../../engine/argocd/git-proposal.ts';
+import { ownProposalBranch, proposalBranchOf } from '../../../engine/argocd/git-proposal.ts';
 import { projectLimit, sourceLimit, withinLimits } from '../../../engine/argocd/git-rights.ts';
 import type { ArgoCheckout } from './argo-checkout.ts';
 import { hasUnknownPart } from './argo-object.ts';
@@ -75,10 +75,18 @@ async function pushRights(
   const base = first.branch ?? defaultBranch;
   if (!shared || !tenancy.multiTenant || !base) return all;
 
-  const proposalBranch = config.pullRequest && proposalBranchOf(app, base, first);
-  const destination = { url, base, proposalBranch, defaultBranch: async () => defaultBranch ?? base };
-  const limits = [await sourceLimit(app, destination)];
-  if (!secret || secret.namespace === argoNamespace)
-    limits.push(await projectLimit({ app, argoNamespace, tenancy, decide: user.ctx.decide }, destination));
-  return withinLimits(inGit, limits);
+  const rightsOn = async (proposalBranch: string | undefined) => {
+    const destination = { url, base, proposalBranch, defaultBranch: async () => defaultBranch ?? base };
+    const limits = [await sourceLimit(app, destination)];
+    if (!secret || secret.namespace === argoNamespace)
+      limits.push(await projectLimit({ app, argoNamespace, tenancy, decide: user.ctx.decide }, destination));
+    return withinLimits(inGit, limits);
+  };
+  const rights = await rightsOn(config.pullRequest && proposalBranchOf(app, base, first));
+  // A Grant may name only the Application's own branch.
+  const alone =
+    config.pullRequest &&
+    rights.allowed.length === 0 &&
+    (await rightsOn(ownProposalBranch(app, base, first.path)));
+  return alone && alone.allowed.length > 0 ? alone : rights;
 }
