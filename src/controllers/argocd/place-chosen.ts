@@ -1,7 +1,7 @@
-/** Places the images of one run, and spares the render for those that Argo CD is known to deploy. */
+/** Chooses and places the images of one run, and spares the render for those that Argo CD is known to deploy. */
 import { fingerprint } from '../../base/digest.ts';
 import { asFailure, type Failure } from '../../base/failure.ts';
-import { type ArgoSource, runningImagesNamed } from '../../engine/argocd/application.ts';
+import { type ArgoApp, type ArgoSource, runningImagesNamed } from '../../engine/argocd/application.ts';
 import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
 import {
   type ChosenImage,
@@ -21,6 +21,7 @@ import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import type { SourceReader } from '../../engine/render/argocd/source-files.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun } from './app-run.ts';
+import { chooseAgain, chooseVersions } from './choose-images.ts';
 import { withArgoFix } from './fixes.ts';
 import type { HeldImage } from './rollouts.ts';
 import { renderTargetOf } from './source-reader.ts';
@@ -40,20 +41,21 @@ export interface ChosenPlacement<P extends Place> {
 
 export async function placeChosen<P extends Place>(
   run: AppRun,
-  { chosen, listed }: { chosen: readonly ChosenImage[]; listed: readonly FollowedImage[] },
+  listed: readonly FollowedImage[],
   destination: Destination<P>,
   read: SourceReader,
 ): Promise<ChosenPlacement<P>> {
   const { result, ctx } = run;
-  const images = chosen.map((image) => wantedImageOf(image, run));
   const reads = watchReads(read, run);
-  const placement = await placeImages({
-    target: renderTargetOf(run),
-    read: reads.read,
-    destination,
-    images,
-    listed,
-  });
+  const place = async (chosen: readonly ChosenImage[]) => {
+    const images = chosen.map((image) => wantedImageOf(image, run));
+    const request = { target: renderTargetOf(run), read: reads.read, destination, images, listed };
+    return { images, placement: await placeImages(request) };
+  };
+  const chosen = await chooseVersions(run, listed);
+  const first = await place(chosen);
+  const revised = await chooseAgain(run, chosen, first.placement.placed);
+  const { images, placement } = revised ? await place(revised) : first;
 
   for (const { followed, failure } of placement.problems) {
     // Argo CD's report will have the type, and will wake the Application.
@@ -66,16 +68,24 @@ export async function placeChosen<P extends Place>(
   for (const image of images) {
     const { followed } = image;
     const own = placement.placed.filter((one) => one.followed === followed);
-    const outage = own.some(({ needsWrite, rendered }) => needsWrite && !rendered) && reads.outage();
+    const writes = own.filter(({ needsWrite }) => needsWrite);
+    if (writes.some(({ source }) => awaitsType(source, run.app))) continue;
+    // The source that is down may have the image too.
+    const outage = writes.length > 0 && reads.outage();
     if (outage) result.fail(followed.label, withArgoFix(outage).wrap("its source can't be read now"));
     if (outage || placement.problems.some((problem) => problem.followed === followed)) continue;
     placed.push(...own);
     if (own.length === 0) unplaced.push({ ...image, rendered: false });
-    if (!own.some(({ needsWrite }) => needsWrite)) found.set(followed.label, inputsOf(image, run));
+    if (writes.length === 0 && !reads.outage()) found.set(followed.label, inputsOf(image, run));
     result.image(followed.label).location = locationOf(image, own, run);
   }
   ctx.memory(memory).found = found;
   return { placed, unplaced };
+}
+
+/** Only Argo CD knows whether a plugin claims a folder, and a helm or kustomize block would take it from the plugin. */
+function awaitsType({ type }: ArgoSource, { runningImages, sync }: ArgoApp): boolean {
+  return type === undefined && (sync.status === undefined ? runningImages === undefined : !sync.isOfSpec);
 }
 
 function inputsOf({ followed, version }: ChosenImage, { app, object, claim }: AppRun): string {

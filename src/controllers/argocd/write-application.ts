@@ -15,7 +15,6 @@ import { jsonNodeAt, jsonReaderOf, withValue } from '../../engine/yaml-edit/json
 import { Superseded } from '../../runtime/context.ts';
 import { guardedPatch, mergePatchOf } from '../../runtime/guarded-write.ts';
 import type { AppRun } from './app-run.ts';
-import { chooseVersions } from './choose-images.ts';
 import { confirmWrite, requireSameInputs } from './confirm.ts';
 import { reportDryRun } from './dry-run.ts';
 import { placeChosen } from './place-chosen.ts';
@@ -31,8 +30,7 @@ export async function writeToApplication(
   run: AppRun,
   listed: readonly FollowedImage[],
 ): Promise<HeldImage[]> {
-  const chosen = await chooseVersions(run, listed);
-  const { placed, unplaced } = await placeChosen(run, { chosen, listed }, specDestination, sourceReader(run));
+  const { placed, unplaced } = await placeChosen(run, listed, specDestination, sourceReader(run));
   const allowed = await withoutStopped(run, placed);
   const targets = allowed.filter(({ needsWrite }) => needsWrite);
   const unchanged = [...allowed.filter(({ needsWrite }) => !needsWrite), ...unplaced];

@@ -8,7 +8,6 @@ import { gitDestination } from '../../engine/argocd/placement/destinations.ts';
 import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
 import { defineMemory } from '../../runtime/memory.ts';
 import type { AppRun } from './app-run.ts';
-import { chooseVersions } from './choose-images.ts';
 import { placeChosen } from './place-chosen.ts';
 import { pushImages } from './push-images.ts';
 import type { HeldImage } from './rollouts.ts';
@@ -30,9 +29,8 @@ export async function writeToGit(
   // Taken before the slow steps, so that the repository's other Applications wait for this one.
   const early = expected ? batcher.join(normalizeRepoUrl(expected)) : undefined;
   try {
-    const chosen = await chooseVersions(run, listed);
     const read = readerForWrites(run, method, config);
-    const { placed, unplaced } = await placeChosen(run, { chosen, listed }, destination, read);
+    const { placed, unplaced } = await placeChosen(run, listed, destination, read);
     run.places.claim(run, placed);
     const seen = ctx.memory(confirmed);
     const versions = placed.map((one) => [one.url, one.branch, describeLocation(one), one.version]);

@@ -5,6 +5,7 @@ import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
 import { valueAt } from '../../../src/base/json.ts';
 import { chartFiles, fromValues, overlayFiles, pod } from '../../engine/argocd/placing.ts';
 import { expect, secret } from '../../support/index.ts';
+import { untilImage } from './image-states.ts';
 import { type ArgoTest, parametersOf, reasonsOf, untilParameter } from './support.ts';
 
 /** `cart` and `web` run at 1.0.0, and have newer tags. */
@@ -135,6 +136,34 @@ export function placementStories(test: ArgoTest): void {
       await untilParameter(cluster, child, 'image.tag', '1.1.0');
     },
   );
+
+  test('a tag in Git that is newer than the tag list is not rolled back', async ({ cluster, git }) => {
+    const { registry, cart, app, chartOf } = await shop(git.url);
+    registry.unlisted.add('1.5.0');
+    registry.push('shop/cart', '1.5.0');
+    const start = await git.push(chartOf('shop', cart, '1.5.0'));
+    const ahead = app('ahead', { annotations: toGit('helmvalues') });
+    await cluster.apply(secret('git', git.credentials), ahead);
+
+    await reportAsArgo(cluster, ahead, { running: [`${cart}:1.0.0`], sync: 'OutOfSync' });
+    await untilImage(cluster, ahead, /^Deploying 1.5.0/);
+    expect(await git.head()).toBe(start);
+  });
+
+  test('a forced image waits until Argo CD has said whether a plugin claims the folder', async ({
+    cluster,
+    git,
+  }) => {
+    const { cart, app, chartOf } = await shop(git.url);
+    await git.push(chartOf('shop', cart));
+    const fresh = { ...app('fresh', { annotations: { 'force-update': 'true' } }), status: undefined };
+    await cluster.apply(fresh);
+    await untilImage(cluster, fresh, /^Pending 1.1.0/);
+    expect((await cluster.get(fresh)).spec).toEqual(fresh.spec);
+
+    await cluster.patch(fresh, { status: { sourceType: 'Helm' } });
+    await untilParameter(cluster, fresh, 'image.tag', '1.1.0');
+  });
 
   test('a current Application costs no read of its source, and an update waits for a source that is down', async ({
     cluster,

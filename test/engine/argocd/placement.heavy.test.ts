@@ -46,6 +46,29 @@ const fromRef = (file: string) => ({
   ],
   types: ['Helm', 'Directory'],
 });
+const prefixed = (tag: string, ...more: string[]) =>
+  chartFiles('shop', { image: { tag } }, pod(`${cart}:v{{ .Values.image.tag | default "1.0.0" }}`, ...more));
+const v2 = { cart: { tag: 'v2.0.0' } };
+const resource = (spec: string) => `apiVersion: a/v1\nkind: Cart\nmetadata: {name: a}\nspec:\n  ${spec}\n`;
+const imageAndVersion = (tag: string) =>
+  chartFiles('shop', { image: { tag } }, resource(`image: ${cart}\n  version: {{ .Values.image.tag }}`));
+const umbrella = (tag: string, ...more: string[]) => ({
+  ...chartFiles('shop', {}, pod(web, ...more)),
+  ...chartFiles('shop/charts/api', { image: at(cart, tag) }),
+  'shop/charts/api/Chart.yaml': { apiVersion: 'v2', name: 'api', version: '1.0.0' },
+});
+const inSubchart = { 'cart.helm.image-tag': 'api.image.tag' };
+const digestOrTag = (pinned: string) =>
+  chartFiles(
+    'shop',
+    { image: { ...at(cart), digest: pinned } },
+    pod(`${cart}{{ with .Values.image.digest }}@{{ . }}{{ else }}:{{ .Values.image.tag }}{{ end }}`),
+  );
+const newDigest = `sha256:${'2'.repeat(64)}`;
+const byDigest = {
+  annotations: { 'image-list': `cart=${cart}:1.0.0`, 'update-strategy': 'digest' },
+  versions: { cart: { tag: '1.0.0', digest: newDigest } },
+};
 const workers = pod('{{ (index .Values.workers 0).repository }}:{{ (index .Values.workers 0).tag }}');
 
 test.concurrent.for<[string, Case, object]>([
@@ -224,6 +247,92 @@ test.concurrent.for<[string, Case, object]>([
     { files: overlayFiles('shop', [`${cart}:1.0.0`]) },
     { 'spec.source': [`${cart}:2.0.0`] },
   ],
+  ['a v that the template adds is left out', { files: prefixed(''), versions: v2 }, tagInSpec],
+  ['and is then found in place', { files: prefixed('2.0.0', `${cart}:v1.0.0`), versions: v2 }, {}],
+  [
+    'so is a suffix',
+    {
+      files: chartFiles('shop', { image: at(cart) }, pod(`${fromValues('image')}-alpine`)),
+      versions: { cart: { tag: '2.0.0-alpine' } },
+    },
+    tagInSpec,
+  ],
+  [
+    'a tag that looks like a number stays text',
+    { files: chart, annotations: toGit('helmvalues'), versions: { cart: { tag: '1.10' } } },
+    { 'shop/values.yaml': { image: at(cart, '1.10') } },
+  ],
+  [
+    'a custom resource may have the name and the version apart',
+    { files: imageAndVersion('1.0.0') },
+    tagInSpec,
+  ],
+  ['and is then found current', { files: imageAndVersion('2.0.0') }, {}],
+  [
+    "a subchart's key is set from the umbrella",
+    { files: umbrella('1.0.0'), annotations: inSubchart },
+    { 'spec.source': ['api.image.tag=2.0.0'] },
+  ],
+  [
+    'and not if the subchart gives the version, whatever another copy has',
+    { files: umbrella('2.0.0', `${cart}:1.0.0`), annotations: inSubchart },
+    {},
+  ],
+  [
+    'a digest goes with the tag where the key for digests is empty',
+    { files: digestOrTag(''), ...byDigest },
+    { 'spec.source': [`image.tag=1.0.0@${newDigest}`] },
+  ],
+  [
+    'a source that has the image in an argument gets it',
+    {
+      files: {
+        ...chartFiles('a', { image: { tag: '1.0.0' } }, pod(`${web}:{{ .Values.image.tag }}`)),
+        ...chartFiles(
+          'b',
+          { image: { tag: '1.0.0' } },
+          resource(`args: ["${cart}:{{ .Values.image.tag }}"]`),
+        ),
+      },
+      ...twoSources,
+    },
+    { 'spec.sources[1]': ['image.tag=2.0.0'] },
+  ],
+  [
+    'and not the one beside it that is unreadable',
+    {
+      files: chartFiles(
+        'a',
+        { image: { tag: '1.0.0' } },
+        resource(`args: ["${cart}:{{ .Values.image.tag }}"]`),
+      ),
+      sources: [{ path: 'a' }, { repoURL: OTHER_REPOSITORY }],
+      types: ['Helm', 'Helm'],
+      annotations: { 'force-update': 'true' },
+    },
+    { 'spec.sources[0]': ['image.tag=2.0.0'] },
+  ],
+  [
+    'a copy with no tag is no other version',
+    { files: overlayFiles('shop', [`${cart}:1.0.0`, cart]), ...kustomize },
+    { 'spec.source': [`${cart}:2.0.0`] },
+  ],
+  [
+    "a component's new name is the one to override",
+    {
+      files: {
+        ...overlayFiles('shop', ['app'], { components: ['../named'] }),
+        'named/kustomization.yaml': {
+          apiVersion: 'kustomize.config.k8s.io/v1alpha1',
+          kind: 'Component',
+          images: [{ name: 'app', newName: cart, newTag: '1.0.0' }],
+        },
+      },
+      ...kustomize,
+      ...byDigest,
+    },
+    { 'spec.source': [`${cart}:1.0.0@${newDigest}`] },
+  ],
 ])('%s', async ([, input, written]) => {
   expect(await place(input)).toEqual({ written, faults: [], rendered: true });
 });
@@ -390,6 +499,54 @@ test.concurrent.for<[string, Case, RegExp]>([
       annotations: { 'cart.kustomize.image-name': cart },
     },
     /plain manifests have no place for an image/,
+  ],
+  [
+    'a key for the digest is set, which is named',
+    { files: digestOrTag(digest) },
+    /Overridden: .* image.digest in shop\/values.yaml pins .* Set image.digest to ""/,
+  ],
+  [
+    'it is set under the strategy digest too',
+    { files: digestOrTag(digest), ...byDigest },
+    /Overridden: .* image.digest in shop\/values.yaml pins/,
+  ],
+  [
+    'a global value outranks the key',
+    {
+      files: chartFiles(
+        'shop',
+        { global: { imageTag: '1.5.0' }, image: at(cart) },
+        pod(`${cart}:{{ .Values.global.imageTag | default .Values.image.tag }}`),
+      ),
+    },
+    /NoEffect: .* Set the image's helm.image-tag to global.imageTag$/,
+  ],
+  [
+    'the chart ignores the key, though one copy has the version',
+    { files: chartFiles('shop', {}, pod(`${cart}:2.0.0`, `${cart}:1.5.0`)) },
+    /NoEffect: .* still renders hub.test\/shop\/cart:1.5.0/,
+  ],
+  [
+    'the key is that of a namesake that runs beside the image',
+    {
+      files: chartFiles('shop', { image: at('hub.test/legacy/cart') }),
+      running: [`${cart}:1.0.0`, 'hub.test/legacy/cart:1.0.0'],
+    },
+    /SideEffect: .* would change hub.test\/legacy\/cart:1.0.0/,
+  ],
+  [
+    "one overrides file would give a second release the first one's parameters",
+    {
+      files: chart,
+      sources: ['eu', 'us'].map((value) => ({ helm: { parameters: [{ name: 'region', value }] } })),
+      annotations: toGit(),
+    },
+    /SideEffect: .* would also replace spec.sources\[1\].helm.parameters/,
+  ],
+  [
+    'the chart adds what the chosen tag lacks',
+    { files: prefixed('') },
+    /SideEffect: .* would give hub.test\/shop\/cart:v2.0.0, since the chart adds to the tag. Follow tags of that form/,
   ],
   ['nothing renders the image', { files: overlayFiles('shop', [web]), ...kustomize }, /ImageNotRendered/],
 ])('nothing is written where %s', async ([, input, fault]) => {

@@ -25,6 +25,7 @@ const packaged = (helm: object, path?: string) => ({
 const withRef = (file: string, helm = {}) => ({
   sources: [packaged({ valueFiles: [`$own/${file}`], ...helm }), { ref: 'own', path: undefined }],
 });
+const withTag = (value: string) => ({ helm: { parameters: [{ name: 'image.tag', value }] } });
 const tag = { image: { tag: '2.0.0' } };
 
 test.each<[string, Case, object]>([
@@ -93,6 +94,11 @@ test.each<[string, Case, RegExp]>([
     { sources: [{}, {}], types: ['Helm', 'Helm'] },
     /SourceUnknown: any of spec.sources\[0\], spec.sources\[1\] may deploy it, .*the server is down/,
   ],
+  [
+    'the only chart that sets the key has the tag of another image',
+    { sources: [withTag('7.0.0'), {}], types: ['Helm', 'Helm'], running: [`${cart}:1.0.0`, 'redis:7.0.0'] },
+    /SourceUnknown/,
+  ],
   ['the type is unknown', { types: [], annotations: ownTag }, /SourceTypeUnknown/],
   [
     'the key stands beside another image that runs',
@@ -130,6 +136,27 @@ test('two images that would write different tags to one key get neither', async 
     expect.stringMatching(/cart also claims/),
   ]);
   expect(written).toEqual({});
+});
+
+test.each<[string, Case]>([
+  ['two charts use one key', { sources: [withTag('3.0.0'), {}], types: ['Helm', 'Helm'] }],
+  [
+    'a packaged chart, which reads no overrides, sets the key',
+    {
+      sources: [packaged(withTag('7').helm), {}],
+      types: ['Helm', 'Kustomize'],
+      annotations: toGit(''),
+    },
+  ],
+])('current images have no fault where %s', async (_, { annotations, ...input }) => {
+  const { written, faults } = await place({
+    ...input,
+    isSettled: true,
+    running: [`${cart}:2.0.0`, `${web}:3.0.0`],
+    annotations: { 'image-list': `cart=${cart},web=${web}`, ...annotations },
+    versions: { web: { tag: '3.0.0' } },
+  });
+  expect([written, faults]).toEqual([{}, []]);
 });
 
 test('overrides are written only into a folder that exists', async () => {

@@ -26,6 +26,8 @@ export interface Case extends ApplicationOptions {
   otherFiles?: Files;
   /** By alias. Default: 2.0.0. */
   versions?: Record<string, { tag: string; digest?: string }>;
+  /** Argo CD is known to deploy the versions. */
+  isSettled?: boolean;
 }
 
 /** A Pod with these images, which may be templates. */
@@ -67,7 +69,7 @@ function treeOf(files: Files) {
 }
 
 /** The values that would be set in each source, the files that would be committed, and the faults. */
-export async function place({ files, otherFiles, versions = {}, annotations, ...options }: Case) {
+export async function place({ files, otherFiles, versions = {}, isSettled, annotations, ...options }: Case) {
   const object = application('shop', {
     namespace: 'argocd',
     running: [`${cart}:1.0.0`],
@@ -97,6 +99,7 @@ export async function place({ files, otherFiles, versions = {}, annotations, ...
       followed: parseFollowedImage(entry),
       version: versions[entry.alias] ?? { tag: '2.0.0' },
       labels: async () => ({}),
+      isSettled,
     })),
   };
   const destination = writeBack.method

@@ -24,16 +24,19 @@ export async function byLayers<P extends Place>(
   const writesName = !isKustomize(layout) && keys && ('spec' in keys || (!isInUse && !isNamed));
   const image = facts.at(writesName ? { name: isNamed ? facts.name : followed.image.name } : {});
   const notRendered = view.render instanceof Failure ? view.render : undefined;
+  // If the files can't be read, the push finds out whether they have the version.
+  const preview = await orFailure(destination.preview(image, trial));
+  const isInPlace = preview === undefined;
+  const tagBefore = preview instanceof Failure ? undefined : preview?.before.tag;
   const placed = (needsWrite: boolean, isInPlace: boolean) => ({
     ...image,
     needsWrite,
     isInPlace,
     rendered: false,
     notRendered,
+    tagsBefore: needsWrite && tagBefore ? [tagBefore] : [],
   });
 
-  // If the files can't be read, the push finds out whether they have the version.
-  const isInPlace = (await orFailure(destination.preview(image, trial))) === undefined;
   const isRunningAsIs = isRunning(wanted, target.app) && !wanted.wasOverridden && facts.layersAgree !== false;
   if (wanted.isSettled || isRunningAsIs || (facts.layersAgree && facts.ignored))
     return placed(false, isInPlace);

@@ -3,50 +3,39 @@ import { Failure } from '../../../base/failure.ts';
 import { splitImage } from '../../../clients/oci/name.ts';
 import { helmKeys, type Spelling } from '../../images/fields/manifest-targets.ts';
 import { type RenderedImages, renderedImages } from '../../render/argocd/render-source.ts';
-import { type ChosenImage, describeLocation, type ImageLocation, type Place } from '../image-location.ts';
+import { runningImagesNamed } from '../application.ts';
+import { type ChosenImage, describeLocation, type Place } from '../image-location.ts';
 import type { DesiredState } from './destinations.ts';
-import { keyFix } from './helm-keys.ts';
-import { copiesOf, isAtVersion, judgeRenderChange, mirroredCopiesOf } from './render-change.ts';
-import { imagesOf, orFailure, type SourceView } from './source-view.ts';
-import { helmNames, isKustomize, kustomizeSpellings } from './spellings.ts';
+import { noEffect, pinnedByValues, targetFix } from './no-effect.ts';
+import { copiesOf, hasVersion, isAtVersion, judgeRenderChange, mirroredCopiesOf } from './render-change.ts';
+import { orFailure, type SourceView } from './source-view.ts';
+import { helmNames, isKustomize, kustomizeSpellings, tagWithoutAffixes } from './spellings.ts';
 import type { Facts, PlacedImage, SourceTrial } from './trial.ts';
+
+const PROBE_TAG = '0.0.0-probe';
 
 export async function byRender<P extends Place>(
   trial: SourceTrial<P>,
   facts: Facts<P>,
 ): Promise<PlacedImage<P>> {
-  const { view, views, wanted, others, foreign, destination } = trial;
+  const { view, views, wanted, others, destination } = trial;
   const plain = facts.at({});
-  const before = views.flatMap(imagesOf);
-  // A Helm key names one copy, whatever its tag is now. A kustomize override reaches all of them.
-  const spared = isKustomize(plain.layout)
-    ? foreign
-    : foreign.filter((copy) => !imagesOf(view).includes(copy));
-  const own = copiesOf(wanted, imagesOf(view)).filter((copy) => !spared.includes(copy));
-  const mirrored = mirroredCopiesOf(wanted, others, before);
+  const { imagesIn, before, own, mirrored, spared } = surveyOf(trial, isKustomize(plain.layout));
   const held = async () => {
     const isInPlace = (await orFailure(destination.preview(plain, trial))) === undefined;
-    return { ...plain, needsWrite: false, isInPlace, rendered: true };
+    return { ...plain, needsWrite: false, isInPlace, rendered: true, tagsBefore: [] };
   };
   if (own.length > 0 && own.every((copy) => isAtVersion(copy, wanted))) return held();
   if (facts.harm) throw facts.harm;
 
-  // A followed image that no `image` field has may be in an argument, or in a template that a ConfigMap holds.
-  const inText = new Set(
-    [wanted, ...others].flatMap((one) => (copiesOf(one, before)[0] ? [] : one.followed.image.name)),
-  );
-  const imagesIn = (renders: readonly RenderedImages[]) =>
-    renders.flatMap(({ images, referencesTo }) => [
-      ...images.filter((image) => !inText.has(splitImage(image).name)),
-      ...[...inText].flatMap(referencesTo),
-    ]);
+  // A custom resource may have the version in a field of its own, also beside an `image` that has only the name.
+  const copies = (own.length > 0 ? own : mirrored).filter(hasVersion);
+  const mentionsBefore = mentions(rendersOf(views), wanted);
   let refusal: Failure | undefined;
   for (const { spelling, renames } of attemptsFor(trial, facts, own.length > 0)) {
-    const image = facts.at(spelling);
-    const state = await orFailure(destination.preview(image, trial));
-    if (state instanceof Failure) throw facts.ignored ?? state;
-    if (!state) continue;
-    const renders = await orFailure(renderAll(state, trial));
+    const written = await tryWrite(trial, facts, spelling);
+    if (!written) continue;
+    const { image, renders, tagBefore } = written;
     if (renders instanceof Failure) {
       refusal ??= renders
         .wrap('the Application would no longer render', 'SideEffect')
@@ -54,7 +43,7 @@ export async function byRender<P extends Place>(
       continue;
     }
     const verdict = judgeRenderChange({
-      before: imagesIn(rendersOf(views)),
+      before,
       after: imagesIn(renders),
       wanted,
       others,
@@ -62,27 +51,80 @@ export async function byRender<P extends Place>(
       foreign: spared,
       mayReplace: renames,
     });
-    // A custom resource may have the version in a field of its own.
     const isNamedElsewhere =
-      verdict === 'none' &&
-      !renames &&
-      own.length === 0 &&
-      mentions(renders, wanted) > mentions(rendersOf(views), wanted);
-    if (verdict === 'updated' || isNamedElsewhere)
-      return { ...image, needsWrite: true, isInPlace: true, rendered: true };
+      verdict === 'none' && !renames && !own.some(hasVersion) && mentions(renders, wanted) > mentionsBefore;
+    if (verdict === 'updated' || isNamedElsewhere) {
+      const tags = copies.length > 0 ? copies.map((copy) => splitImage(copy).tag) : [tagBefore];
+      const tagsBefore = tags.filter((tag) => tag !== undefined);
+      return { ...image, needsWrite: true, isInPlace: true, rendered: true, tagsBefore };
+    }
     if (verdict instanceof Failure)
       refusal ??= verdict.with({ fix: verdict.fix ?? targetFix(plain, view, own[0]) });
   }
 
-  const copies = own.length > 0 ? own : mirrored;
-  const isThere =
+  const behind = copies.find((copy) => !isAtVersion(copy, wanted));
+  const isShown =
     copies.length > 0
-      ? copies.some((copy) => isAtVersion(copy, wanted)) && facts.layersAgree !== false
-      : facts.layersAgree && mentions(rendersOf([view]), wanted) > 0;
-  if (isThere && !refusal) return held();
+      ? copies.some((copy) => isAtVersion(copy, wanted))
+      : mentions(rendersOf([view]), wanted) > 0;
+  // A default that no layer shows, such as `appVersion` or a subchart's, may give the version. Another tag must move it.
+  const isKeyRead = async () => {
+    const renders = (await tryWrite(trial, facts, { tag: PROBE_TAG }))?.renders;
+    if (!Array.isArray(renders)) return false;
+    return copies.length > 0
+      ? imagesIn(renders).some((image) => image.includes(PROBE_TAG))
+      : renders.some((render) => render.count(PROBE_TAG) > 0);
+  };
+  const isAllThere = copies.length > 0 && !behind;
+  if (isShown && !refusal && (isAllThere || facts.layersAgree || (await isKeyRead()))) return held();
   throw (
-    refusal?.wrap(`${describeLocation(plain)} is not set`) ?? facts.ignored ?? noEffect(plain, view, copies)
+    pinnedByValues(plain, view, behind) ??
+    refusal?.wrap(`${describeLocation(plain)} is not set`) ??
+    facts.ignored ??
+    noEffect(plain, view, behind ?? own[0])
   );
+}
+
+/** The images that the Application renders now, and which of them are the wanted one. */
+function surveyOf<P extends Place>(
+  { view, views, wanted, others, foreign, target }: SourceTrial<P>,
+  reachesAllCopies: boolean,
+) {
+  const inFields = rendersOf(views).flatMap(({ images }) => images);
+  // A followed image that no `image` field has may be in an argument, or in a template that a ConfigMap holds.
+  const inText = new Set(
+    [wanted, ...others].flatMap((one) => (copiesOf(one, inFields)[0] ? [] : one.followed.image.name)),
+  );
+  const imagesIn = (renders: readonly RenderedImages[]) =>
+    renders.flatMap(({ images, referencesTo }) => [
+      ...images.filter((image) => !inText.has(splitImage(image).name)),
+      ...[...inText].flatMap(referencesTo),
+    ]);
+  const [before, here] = [imagesIn(rendersOf(views)), imagesIn(rendersOf([view]))];
+  // A Helm key names one copy, whatever its tag is now.
+  const spared = reachesAllCopies ? foreign : foreign.filter((copy) => !here.includes(copy));
+  const own = copiesOf(wanted, here).filter((copy) => !spared.includes(copy));
+  // Two names that run side by side are two images.
+  const runs = (name: string) => runningImagesNamed(target.app, name).length > 0;
+  const mirrored = mirroredCopiesOf(wanted, others, before).filter(
+    (copy) => !runs(copy) || !runs(wanted.followed.image.name),
+  );
+  return { imagesIn, before, own, mirrored, spared };
+}
+
+/** What the Application would render after a write. Undefined if the place has that value already. */
+async function tryWrite<P extends Place>(trial: SourceTrial<P>, facts: Facts<P>, spelling: Spelling) {
+  const attempt = async (image: ReturnType<typeof facts.at>) => {
+    const state = await orFailure(trial.destination.preview(image, trial));
+    if (state instanceof Failure) throw facts.ignored ?? state;
+    return state && { image, tagBefore: state.before.tag, renders: await orFailure(renderAll(state, trial)) };
+  };
+  const written = await attempt(facts.at(spelling));
+  if (!written || written.renders instanceof Failure || spelling.tag) return written;
+  const before = new Set(rendersOf(trial.views).flatMap(({ images }) => images));
+  const added = written.renders.flatMap(({ images }) => images).filter((image) => !before.has(image));
+  const tag = tagWithoutAffixes(trial.wanted.version.tag, added);
+  return tag ? attempt(facts.at({ ...spelling, tag })) : written;
 }
 
 /** `renames` marks a write that puts the image in the place of one with another name. The settings must ask for that. */
@@ -123,31 +165,4 @@ function renderAll<P extends Place>({ target, read }: DesiredState, trial: Sourc
 
 function mentions(renders: readonly RenderedImages[], { version }: ChosenImage): number {
   return renders.reduce((sum, render) => sum + render.count(version.digest ?? version.tag), 0);
-}
-
-function noEffect(location: ImageLocation, view: SourceView, copies: readonly string[]): Failure {
-  const [copy] = copies;
-  const what = describeLocation(location);
-  if (!copy) {
-    return new Failure(
-      'ImageNotRendered',
-      `the Application renders no ${location.followed.image.name}, with or without ${what}`,
-      {
-        fix: isKustomize(location.layout)
-          ? "Correct the image's name, or give its name in the manifests as kustomize.image-name"
-          : "Correct the image's name, or its keys in helm.image-name and helm.image-tag",
-        terminal: true,
-      },
-    );
-  }
-  return new Failure('NoEffect', `${what} has no effect: with it, the Application still renders ${copy}`, {
-    fix: targetFix(location, view, copy),
-    terminal: true,
-  });
-}
-
-function targetFix({ layout, followed }: ImageLocation, view: SourceView, copy: string | undefined): string {
-  return isKustomize(layout)
-    ? 'Check kustomize.image-name and the write-back target, and look for a replacement or a patch that sets the image again'
-    : keyFix(view, followed, copy);
 }

@@ -8,7 +8,7 @@ import { isNameOf } from '../../images/fields/manifest-targets.ts';
 import { type ArgoApp, runningImagesNamed, type SourceType } from '../application.ts';
 import { type FollowedImage, invalidSetting } from '../followed-image.ts';
 import { type LayerValue, valuesIn, winnerOf } from './precedence.ts';
-import { copiesOf } from './render-change.ts';
+import { copiesOf, hasVersion } from './render-change.ts';
 import { imagesOf, type SourceView } from './source-view.ts';
 
 const sourceTypes: readonly SourceType[] = ['Plugin', 'Helm', 'Kustomize'];
@@ -26,7 +26,7 @@ export interface SourceChoice {
 
 /** The rendered copies of an image that aren't this entry's to update, such as another major version. */
 export function foreignCopies({ followed, others, views }: SourceChoice): string[] {
-  const copies = copiesOf({ followed }, views.flatMap(imagesOf));
+  const copies = copiesOf({ followed }, views.flatMap(imagesOf)).filter(hasVersion);
   const admittedBy = (one: FollowedImage) => (copy: string) => one.admits(splitImage(copy).tag ?? '');
   if (copies.some(admittedBy(followed))) return copies.filter((copy) => !admittedBy(followed)(copy));
   const siblings = others.filter(({ image }) => isSameImage(image.name, followed.image.name));
@@ -50,6 +50,10 @@ export function chooseSources(choice: SourceChoice): TypedView[] {
   if (showing.some(canServe)) return showing.filter(canServe);
 
   const candidates = views.filter(canServe);
+  const inText = candidates.filter(
+    ({ render }) => !(render instanceof Failure) && render.referencesTo(followed.image.name).length > 0,
+  );
+  if (!showing[0] && inText[0]) return inText;
   const unrendered = candidates.filter(({ render }) => render instanceof Failure);
   if (showing[0] && unrendered.length === 0) throw wrongType(showing[0], types);
   // A source of unknown type may be the right one, so none of the others is chosen in its place.
@@ -87,7 +91,10 @@ function byLayers(
     .map((view) => ({ view, values: valuesIn(view.layers.all, followed, others) }))
     .filter(({ values }) => {
       const name = values.findLast((value) => value.name)?.name;
-      return !name?.includes('/') || isNameOf(name, followed);
+      if (name?.includes('/')) return isNameOf(name, followed);
+      // A tag that runs only on other images is theirs.
+      const tag = winnerOf(values)?.version.tag;
+      return !tag || running.includes(tag) || !app.runningImages?.some((one) => splitImage(one).tag === tag);
     });
   for (const sign of signs) {
     const fitting = withValues.filter(({ values, view }) => sign(values, view));

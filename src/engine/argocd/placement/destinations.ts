@@ -1,5 +1,6 @@
 /** The two write-back methods, as placement sees them: where a source's images go, and what a write there would give. */
 import { formatFieldPath } from '../../../base/field-path.ts';
+import type { ImageVersion } from '../../images/fields/image-field.ts';
 import type { RenderTarget } from '../../render/argocd/render-target.ts';
 import { type SourceReader, withFiles } from '../../render/argocd/source-files.ts';
 import { jsonReaderOf, withValue } from '../../yaml-edit/json-path.ts';
@@ -20,12 +21,17 @@ export interface DesiredState {
   read: SourceReader;
 }
 
+export interface Preview extends DesiredState {
+  /** The version that the write replaces. */
+  before: Partial<ImageVersion>;
+}
+
 export interface Destination<P extends Place> {
   /** The types of source that it can serve, if not all. */
   types: readonly SourceType[] | undefined;
   placeFor(source: ArgoSource, type: SourceType, app: ArgoApp): P;
   /** The state after a write, which is not made. Undefined if the place has that version already. */
-  preview(image: P & ImageLocation & ChosenImage, state: DesiredState): Promise<DesiredState | undefined>;
+  preview(image: P & ImageLocation & ChosenImage, state: DesiredState): Promise<Preview | undefined>;
 }
 
 export const specDestination: Destination<Place> = {
@@ -36,7 +42,7 @@ export const specDestination: Destination<Place> = {
     if (!change) return undefined;
     const edited = change.assignments.reduce<unknown>(withValue, image.source) as ArgoSource;
     const sources = target.app.sources.map((source) => (source === image.source ? edited : source));
-    return { target: { ...target, app: { ...target.app, sources } }, read };
+    return { target: { ...target, app: { ...target.app, sources } }, read, before: change.before };
   },
 };
 
@@ -49,13 +55,18 @@ export function gitDestination(settings: {
     placeFor: (source, type, app) => locateInGit(source, type, { ...settings, app }),
     async preview(image, { target, read }) {
       const into = image.inGit?.source;
-      if (!into) return { target, read };
+      if (!into) return { target, read, before: {} };
       const files = await read(into);
       const draft = await draftCommit(files.tree, target.app, [image], () => false);
       if (draft.problems[0]) throw draft.problems[0].failure;
-      if (draft.files.size === 0) return undefined;
+      const [change] = draft.changes;
+      if (!change) return undefined;
       const edited = withFiles(files, draft.files);
-      return { target, read: async (source) => (isSameCheckout(source, into) ? edited : read(source)) };
+      return {
+        target,
+        read: async (source) => (isSameCheckout(source, into) ? edited : read(source)),
+        before: change.before,
+      };
     },
   };
 }

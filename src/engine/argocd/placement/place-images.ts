@@ -52,8 +52,8 @@ export async function placeImages<P extends Place>(request: PlacementRequest<P>)
   for (const { wanted, result } of results) {
     const outcome = result instanceof Failure ? result : (conflictOf(result, all) ?? result);
     if (!(outcome instanceof Failure)) placement.placed.push(...outcome);
-    // A settled image runs as it should, so it isn't wrong that no place is known for it yet.
-    else if (!wanted.isSettled || outcome.reason === 'InvalidSpec')
+    // A settled image runs as it should. Of several sources, which is its own is only a guess without a render.
+    else if (!wanted.isSettled || (outcome.reason === 'InvalidSpec' && views.length <= 1))
       placement.problems.push({ followed: wanted.followed, failure: outcome });
   }
   return placement;

@@ -6,7 +6,7 @@ import type { Place } from '../image-location.ts';
 import { byLayers } from './by-layers.ts';
 import { byRender } from './by-render.ts';
 import { whyListIsLost } from './helm-keys.ts';
-import { valuesIn, whyIgnored, winnerOf } from './precedence.ts';
+import { valuesIn, whyIgnored, whyListIsShared, winnerOf } from './precedence.ts';
 import { isAtVersion } from './render-change.ts';
 import type { Facts, PlacedImage, SourceTrial } from './trial.ts';
 
@@ -24,7 +24,7 @@ export async function placeInSource<P extends Place>(trial: SourceTrial<P>): Pro
   const facts: Facts<P> = {
     at,
     ignored: whyIgnored(at({}), view, others, target),
-    harm: whyListIsLost(at({}), view),
+    harm: whyListIsLost(at({}), view) ?? whyListIsShared(at({}), trial.views),
     name: values.findLast(({ name }) => name)?.name,
     isInDocument: values.some(({ layer }) => layer.layout === place.layout),
     layersAgree: winner && isAtVersion(`:${formatVersion(winner)}`, wanted),

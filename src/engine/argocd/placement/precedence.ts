@@ -1,8 +1,11 @@
 /** Says from the layers alone, with no render, whether a value in some place would count. */
 import { posix } from 'node:path';
+import { canonicalJson } from '../../../base/digest.ts';
 import { Failure, unlessInvalid } from '../../../base/failure.ts';
+import { formatFieldPath } from '../../../base/field-path.ts';
+import { listAt } from '../../../base/json.ts';
 import { formatVersion, type ImageVersion } from '../../images/fields/image-field.ts';
-import { isNameOf, manifestTargetFor } from '../../images/fields/manifest-targets.ts';
+import { isNameOf, manifestTargetFor, overrideLists } from '../../images/fields/manifest-targets.ts';
 import type { RenderTarget } from '../../render/argocd/render-target.ts';
 import { deploysNothing, overrideFileNamesOf } from '../../render/argocd/resolve-source.ts';
 import { jsonReaderOf } from '../../yaml-edit/json-path.ts';
@@ -116,6 +119,28 @@ function replacedList(location: ImageLocation, layers: readonly Layer[], target:
         : `Use the write-back method git, or move that list from ${list.file.path} into the Application`,
       terminal: true,
     },
+  );
+}
+
+/** Sources in one folder share its overrides files, where a new list starts as a copy of one source's. */
+export function whyListIsShared(location: ImageLocation, views: readonly SourceView[]): Failure | undefined {
+  const { layout, source, inGit } = location;
+  if (!inGit || layout === 'values' || layout === 'kustomization') return undefined;
+  const list = overrideLists[layout];
+  const sharing = views.filter(
+    (view) =>
+      isSameCheckout(view.source, source) &&
+      posix.resolve('/', view.source.path ?? '') === posix.resolve('/', source.path ?? ''),
+  );
+  const listOf = (view: SourceView | undefined) =>
+    canonicalJson(listAt(view?.layers.all.find((layer) => layer.layout === layout)?.content, ...list));
+  const own = listOf(sharing.find((view) => view.source === source));
+  const other = sharing.find((view) => listOf(view) !== own);
+  if (!other) return undefined;
+  return new Failure(
+    'SideEffect',
+    `${describeLocation(location)} is not set: that file would also replace ${formatFieldPath([...other.source.at, ...list])}`,
+    { fix: 'Use the write-back method argocd, or a write-back target that the sources read', terminal: true },
   );
 }
 

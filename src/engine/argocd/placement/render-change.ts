@@ -26,6 +26,10 @@ export function isAtVersion(image: string, { version }: Pick<Wanted, 'version'>)
   return version.digest ? digest === version.digest : tag === version.tag;
 }
 
+export function hasVersion(image: string): boolean {
+  return splitImage(image).name !== image;
+}
+
 export function copiesOf({ followed }: Pick<Wanted, 'followed'>, images: readonly string[]): string[] {
   return images.filter((image) => isSameImage(image, followed.image.name));
 }
@@ -60,10 +64,21 @@ export function judgeRenderChange(change: RenderChange): 'updated' | 'none' | Fa
       'Overridden',
       `it would give ${pinned}, where the old digest still decides what runs`,
       {
-        fix: 'Remove the digest from the values, or follow the image with the strategy digest',
+        fix: 'Remove the digest from the chart or its values. Where Fairlead chooses a digest, it writes it with the tag',
         terminal: true,
       },
     );
+  }
+
+  const extended = added.find(
+    (image) =>
+      isOurs(image) && !isAtVersion(image, wanted) && splitImage(image).tag?.includes(wanted.version.tag),
+  );
+  if (extended && !wanted.version.digest) {
+    return new Failure('SideEffect', `it would give ${extended}, since the chart adds to the tag`, {
+      fix: 'Follow tags of that form, with allow-tags and, for a suffix under semver, a constraint such as >=0.0.0-0',
+      terminal: true,
+    });
   }
 
   const companions = added.filter((image) =>
@@ -109,7 +124,7 @@ function sideEffect(
   const fix = isOwnCopy
     ? 'Give the two uses different names in the manifests, and name ours with kustomize.image-name'
     : arrives && from.length > 0 && to.length > 0
-      ? 'If they share a tag, follow them all with this target, so that a tag is written once each of them has it. Otherwise give each a key of its own'
+      ? 'If they share a tag, follow them all with this target, so that a tag is written once it is the choice for each. Otherwise give each a key of its own'
       : undefined;
   return new Failure('SideEffect', `it would ${effect}`, { fix, terminal: true });
 }

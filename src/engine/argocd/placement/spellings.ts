@@ -40,3 +40,14 @@ export function helmNames(followed: FollowedImage, current: string | undefined):
   const { name, repository } = followed.image;
   return [...new Set([...(isNameOf(current, followed) ? [current] : []), name, repository])];
 }
+
+/** Where a chart has put text around `tag` that the tag has itself, as in `vv1.2.0`, the part to write. */
+export function tagWithoutAffixes(tag: string, rendered: readonly string[]): string | undefined {
+  for (const image of rendered) {
+    const [prefix = '', suffix] = (splitImage(image).tag ?? '').split(tag);
+    if (suffix === undefined || !(prefix || suffix) || !tag.startsWith(prefix) || !tag.endsWith(suffix))
+      continue;
+    return tag.slice(prefix.length, tag.length - suffix.length) || undefined;
+  }
+  return undefined;
+}

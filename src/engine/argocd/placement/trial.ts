@@ -22,6 +22,8 @@ export type PlacedImage<P extends Place> = P &
     isInPlace: boolean;
     /** A render showed that the Application deploys the version. */
     rendered: boolean;
+    /** If it needs a write, the tags that the desired state was found to give the image. */
+    tagsBefore: readonly string[];
   };
 
 export interface SourceTrial<P extends Place> extends DesiredState {

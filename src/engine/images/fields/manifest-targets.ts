@@ -46,6 +46,8 @@ export interface Spelling {
   name?: string;
   /** The name in the manifests that a kustomize override replaces. */
   replaces?: string;
+  /** The part of the tag to write, where a chart adds the rest. */
+  tag?: string;
 }
 
 /** `others` are the Application's other images, whose fields must not be used for this one. */
@@ -143,7 +145,8 @@ function keyedTarget(
     id: `the ${store.noun} ${key}`,
     read: (get) => field(get).read(get),
     nameIn,
-    assign(get, version) {
+    assign(get, chosen) {
+      const version = { ...chosen, tag: spelling.tag ?? chosen.tag };
       const set = (at: string, { path, value }: Assignment) =>
         get(path) === value
           ? []
