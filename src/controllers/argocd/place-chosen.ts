@@ -1,6 +1,7 @@
 /** Chooses and places the images of one run, and spares the render for those that Argo CD is known to deploy. */
 import { fingerprint } from '../../base/digest.ts';
 import { asFailure, type Failure } from '../../base/failure.ts';
+import { isSameImage } from '../../clients/oci/name.ts';
 import { type ArgoApp, type ArgoSource, runningImagesNamed } from '../../engine/argocd/application.ts';
 import type { FollowedImage } from '../../engine/argocd/followed-image.ts';
 import {
@@ -48,7 +49,7 @@ export async function placeChosen<P extends Place>(
   const { result, ctx } = run;
   const reads = watchReads(read, run);
   const place = async (chosen: readonly ChosenImage[]) => {
-    const images = chosen.map((image) => wantedImageOf(image, run));
+    const images = chosen.map((image) => wantedImageOf(image, listed, run));
     const request = { target: renderTargetOf(run), read: reads.read, destination, images, listed };
     return { images, placement: await placeImages(request) };
   };
@@ -100,7 +101,7 @@ function inputsOf({ followed, version }: ChosenImage, { app, object, claim }: Ap
 }
 
 /** That an image runs doesn't show that it will stay: the next sync may take it away. */
-function wantedImageOf(image: ChosenImage, run: AppRun): WantedImage {
+function wantedImageOf(image: ChosenImage, listed: readonly FollowedImage[], run: AppRun): WantedImage {
   const { app, result, ctx } = run;
   const { followed, version } = image;
   const [wanted, previous] = [formatVersion(version), result.previous(followed.label)];
@@ -113,7 +114,11 @@ function wantedImageOf(image: ChosenImage, run: AppRun): WantedImage {
     runningImagesNamed(app, followed.image.name).some(({ tag, digest }) =>
       version.digest ? digest === version.digest : tag === version.tag,
     );
-  const isSettled = isFound || (isRunning(image, app) && (isSyncedToSpec(app) || !isDoubted));
+  // The Pods may all be another alias's, as when this one is a CronJob's.
+  const isOnlyAlias = !listed.some(
+    (other) => other !== followed && isSameImage(other.image.name, followed.image.name),
+  );
+  const isSettled = isFound || (isOnlyAlias && isRunning(image, app) && (isSyncedToSpec(app) || !isDoubted));
   return { ...image, isSettled, wasOverridden };
 }
 

@@ -165,6 +165,52 @@ export function placementStories(test: ArgoTest): void {
     await untilParameter(cluster, fresh, 'image.tag', '1.1.0');
   });
 
+  test("an alias that no Pod shows isn't taken as current because another one runs", async ({
+    cluster,
+    git,
+  }) => {
+    const { cart, app } = await shop(git.url);
+    const values = { image: { repository: cart, tag: '1.1.0' }, job: { repository: cart, tag: '1.0.0' } };
+    await git.push(chartFiles('shop', values, pod(fromValues('image'), fromValues('job'))));
+    const twice = app('twice', {
+      running: [`${cart}:1.1.0`],
+      annotations: { 'image-list': `cart=${cart},job=${cart}`, 'job.helm.image-tag': 'job.tag' },
+    });
+    await cluster.apply(twice);
+
+    expect(parametersOf(await untilParameter(cluster, twice, 'job.tag', '1.1.0'))).toEqual({
+      'job.tag': '1.1.0',
+    });
+  });
+
+  test('an image that two sources have is not written to one while the other is down', async ({
+    cluster,
+    git,
+    proxy,
+  }) => {
+    const front = await proxy(git.url);
+    const { registry, cart, app, chartOf } = await shop(git.url);
+    await git.push({ ...chartOf('api', cart), ...chartOf('jobs', cart) });
+    const split = app('split', {
+      sources: [
+        { repoURL: git.url, path: 'api' },
+        { repoURL: front.through(git.url), path: 'jobs' },
+      ],
+      types: ['Helm', 'Helm'],
+    });
+    const tags = async () =>
+      (await cluster.get(split)).spec.sources.map(({ helm }) => helm?.parameters[0].value);
+    await cluster.apply(split);
+    await expect.poll(tags).toEqual(['1.1.0', '1.1.0']);
+
+    front.inject({ status: 404 });
+    registry.push('shop/cart', '1.2.0');
+    await untilImage(cluster, split, /its source can't be read now/);
+    expect(await tags()).toEqual(['1.1.0', '1.1.0']);
+    front.clearFaults();
+    await expect.poll(tags).toEqual(['1.2.0', '1.2.0']);
+  });
+
   test('a current Application costs no read of its source, and an update waits for a source that is down', async ({
     cluster,
     git,
