@@ -1,6 +1,4 @@
-import { type RequestListener, request as sendPlain } from 'node:http';
-// biome-ignore lint/plugin: It connects only to the leader, whose address no object's spec chooses.
-import { request as sendOverTls } from 'node:https';
+import { type RequestListener, request as send } from 'node:http';
 import { pipeline } from 'node:stream';
 import { FORWARDED_HEADER } from '../../base/forwarding.ts';
 import { sendText } from './servers.ts';
@@ -17,9 +15,7 @@ export function forwardToLeader(leaderAddress: () => string | undefined): Reques
     const { method, url: path } = request;
     // Trailers aren't forwarded, and Node rejects a `Trailer` header on a body of known length.
     const { trailer, ...headers } = request.headers;
-    // What came encrypted goes on encrypted. The leader's certificate is for its public name, or is self-signed.
-    const [scheme, send] = 'encrypted' in request.socket ? ['https', sendOverTls] : ['http', sendPlain];
-    const leader = `${scheme}://${leaderAddress() ?? ''}`;
+    const leader = `http://${leaderAddress() ?? ''}`;
     // Prevent a forwarding loop: after a restart, the Lease still names our own address.
     if (headers[FORWARDED_HEADER] || !URL.canParse(leader)) return unavailable();
     const options = {
@@ -28,7 +24,6 @@ export function forwardToLeader(leaderAddress: () => string | undefined): Reques
       headers: { ...headers, [FORWARDED_HEADER]: request.socket.remoteAddress ?? 'unknown' },
       timeout: IDLE_TIMEOUT_MS,
       agent: false,
-      rejectUnauthorized: false,
     };
     try {
       const upstream = send(leader, options, (reply) => {

@@ -12,6 +12,7 @@ import type { RunFlags } from './options.ts';
 import { LEASE_LABELS, reportOverlaps, SCOPE_ANNOTATION } from './overlap.ts';
 import type { Listener } from './servers.ts';
 import { leaseName } from './settings.ts';
+import { TlsListener } from './tls-listener.ts';
 
 /** The diagnostics channel on which undici publishes just before it writes a request's first byte. */
 const BEFORE_EACH_REQUEST = 'undici:client:sendHeaders';
@@ -31,8 +32,14 @@ export class LeaderElection {
     for (const [name, listener] of Object.entries(listeners)) {
       if (!listener) continue;
       const addressAnnotation = `fairlead.dev/${name}-addr`;
-      annotations[addressAnnotation] = advertisedAddress(listener, flags.advertiseHost);
-      listener.handler = forwardToLeader(() => this.#lease.holder?.annotations?.[addressAnnotation]);
+      const own = advertisedAddress(listener, flags.advertiseHost);
+      annotations[addressAnnotation] = own;
+      const leaderAddress = () => this.#lease.holder?.annotations?.[addressAnnotation];
+      if (listener instanceof TlsListener) {
+        // After a restart, the Lease still names our own address.
+        listener.leaderAddress = () =>
+          this.#leading || leaderAddress() === own ? undefined : leaderAddress();
+      } else listener.handler = forwardToLeader(leaderAddress);
     }
     this.name = leaseName(flags, env.settings);
     this.#env = env;

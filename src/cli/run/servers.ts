@@ -16,7 +16,8 @@ const TIMEOUTS = { headersTimeout: 30_000, requestTimeout: 35_000, connectionsCh
 
 /** An HTTP listener that responds with 503 until it is given a handler, as on a standby replica. */
 export class Listener {
-  handler: RequestListener = (_request, response) => sendText(response, 503, 'not serving');
+  handler: RequestListener = (_request, response) =>
+    sendText(response.setHeader('connection', 'close'), 503, 'not serving');
   readonly server: Server = createServer(TIMEOUTS, (request, response) => this.handler(request, response));
 
   static open(name: ListenerName, given: ListenAddress | undefined, inCluster: boolean): Promise<Listener> {

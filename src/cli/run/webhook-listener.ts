@@ -1,18 +1,13 @@
-/** The port for registries' webhooks. Image Updater serves HTTP or HTTPS there, by version and setting, so this takes both. */
+/** The port for registries' webhooks. It serves HTTPS if there is a certificate, and otherwise HTTP. */
 import { readFileSync, statSync } from 'node:fs';
-import type { Server } from 'node:http';
-import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { createSecureContext, type SecureContext, TLSSocket } from 'node:tls';
 import { describeError, messageOf, usageError } from '../../base/failure.ts';
 import type { Logger } from '../../base/log.ts';
 import type { RunFlags } from './options.ts';
-import { selfSignedCertificate } from './self-signed.ts';
 import { DEFAULT_WEBHOOK_PORT, Listener } from './servers.ts';
+import { TlsListener } from './tls-listener.ts';
 
 const DEFAULT_TLS_PATH = '/app/config/tls';
-const TLS_HANDSHAKE = 0x16;
-const FIRST_BYTE_TIMEOUT_MS = 30_000;
 /** A mounted Secret changes when its certificate is renewed. */
 const RELOAD_MS = 60_000;
 
@@ -26,19 +21,18 @@ export function openWebhookListener(
       '--enable-webhook is for the argocd controller',
       'Add argocd to --controllers, or use a Receiver',
     );
-  const listener = new Listener();
-  alsoAcceptTls(listener.server, certificateIn(flags.webhookTlsPath, log));
+  // The default folder is an optional Secret, which may be missing or empty.
+  const folder = flags.webhookTlsPath ?? DEFAULT_TLS_PATH;
+  const isTls = flags.webhookTlsPath || statSync(join(folder, 'tls.crt'), { throwIfNoEntry: false })?.size;
+  log.info({}, `Registries' webhooks use ${isTls ? 'HTTPS' : `HTTP, since ${folder} has no certificate`}`);
+  const listener = isTls ? tlsListener(folder, log) : new Listener();
   return listener.listen({ port: DEFAULT_WEBHOOK_PORT, ...flags.webhookPort }, inCluster, '--webhook-port');
 }
 
-function certificateIn(given: string | undefined, log: Logger): () => SecureContext {
-  const folder = given ?? DEFAULT_TLS_PATH;
-  const [cert, key] = [join(folder, 'tls.crt'), join(folder, 'tls.key')];
-  const read = () => {
+function tlsListener(folder: string, log: Logger): TlsListener {
+  const withCertificate = <T>(use: (certificate: { cert: Buffer; key: Buffer }) => T): T => {
     try {
-      // An optional Secret that doesn't exist, or has yet to be filled.
-      if (!given && !statSync(cert, { throwIfNoEntry: false })?.size) return undefined;
-      return createSecureContext({ cert: readFileSync(cert), key: readFileSync(key) });
+      return use({ cert: readFileSync(join(folder, 'tls.crt')), key: readFileSync(join(folder, 'tls.key')) });
     } catch (error) {
       throw usageError(
         `the webhook's certificate in ${folder} can't be used: ${messageOf(error)}`,
@@ -46,37 +40,14 @@ function certificateIn(given: string | undefined, log: Logger): () => SecureCont
       );
     }
   };
-  let context = read() ?? createSecureContext(selfSignedCertificate());
-  let readAt = Date.now();
-  return () => {
-    if (Date.now() - readAt < RELOAD_MS) return context;
-    readAt = Date.now();
+  const listener = withCertificate((certificate) => new TlsListener(certificate));
+  const reload = () => {
     try {
-      context = read() ?? context;
+      withCertificate((certificate) => listener.tls.setSecureContext(certificate));
     } catch (error) {
       log.warn({ error: describeError(error) }, 'The webhook keeps its earlier certificate');
     }
-    return context;
   };
-}
-
-/** A connection's first byte tells which it speaks. The server's own timeouts then cover both. */
-function alsoAcceptTls(server: Server, secureContext: () => SecureContext): void {
-  const [serveHttp] = server.listeners('connection');
-  server.removeAllListeners('connection').on('connection', (socket: Socket) => {
-    const close = () => socket.destroy();
-    socket.setTimeout(FIRST_BYTE_TIMEOUT_MS, close).on('error', close);
-    socket.once('readable', () => {
-      const start: Buffer | null = socket.read();
-      if (!start) return void close();
-      socket.setTimeout(0, close).unshift(start);
-      const options = { isServer: true, ALPNProtocols: ['http/1.1'] };
-      serveHttp?.call(
-        server,
-        start[0] === TLS_HANDSHAKE
-          ? new TLSSocket(socket, { ...options, secureContext: secureContext() })
-          : socket,
-      );
-    });
-  });
+  setInterval(reload, RELOAD_MS).unref();
+  return listener;
 }

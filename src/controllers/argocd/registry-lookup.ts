@@ -27,7 +27,8 @@ export async function chooseFromRegistry(
   run: AppRun,
 ): Promise<ChosenImage> {
   const { ctx, settings, followers } = run;
-  const since = Math.max(run.since, followers?.lastPushTo(followed.image) ?? 0);
+  const pushedAt = followers?.pushTimesOf(followed.image);
+  const since = Math.max(run.since, pushedAt?.() ?? 0);
   const { signal } = ctx;
   const { endpoint, image } = resolveEndpoint(settings.endpoints, followed.image);
   const signedBy = await readCosignKey(followed, run);
@@ -45,6 +46,7 @@ export async function chooseFromRegistry(
       repository,
       order: endpoint?.order,
       since,
+      pushedAt,
       onListed: (list) => ctx.memory(tagLists).set(followed.label, list),
       current,
       signedBy,

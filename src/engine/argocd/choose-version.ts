@@ -53,9 +53,11 @@ function noChoice({ image, strategy, constraint }: FollowedImage, { reached }: S
 
 function rulesOf(followed: FollowedImage, lookup: TagLookup, onUndated: (tag: string) => void): TagRules {
   const { strategy, accepts, admits, constraint, platforms, cosignKey } = followed;
-  const { repository, order, current, signal } = lookup;
+  const { repository, order, current, pushedAt, signal } = lookup;
   const checkPlatforms: TagCheck = async ({ tag, digest }) =>
-    (await fetchImageBuild(repository, digest ?? tag, platforms, signal)) ? undefined : NO_PLATFORM;
+    (await fetchImageBuild(repository, digest ?? tag, platforms, signal, pushedAt?.(tag)))
+      ? undefined
+      : NO_PLATFORM;
   const checkSignature = cosignKey && signatureCheck(followed, lookup);
   const checks = [
     ...(platforms.length > 0 ? [checkPlatforms] : []),
@@ -70,16 +72,15 @@ function rulesOf(followed: FollowedImage, lookup: TagLookup, onUndated: (tag: st
     preferred: current,
   };
 
-  const inUse = current.filter(admits);
   if (strategy === 'semver') {
     const versions = strategies.semver(constraint || '*', parseVersion);
-    return { ...rules, strategy: versions, checks: [bareNumberCheck(inUse), ...checks] };
+    return { ...rules, strategy: versions, checks: [bareNumberCheck(current, admits), ...checks] };
   }
   if (strategy === 'alphabetical')
     return {
       ...rules,
       strategy: strategies.alphabetical(),
-      checks: [lowerNumberCheck(inUse, lookup), ...checks],
+      checks: [lowerNumberCheck(current.filter(admits), lookup), ...checks],
     };
   if (strategy === 'digest') return { ...rules, strategy: strategies.digest(repository, signal) };
   if (order) return { ...rules, strategy: strategies.lastListed() };
@@ -88,7 +89,7 @@ function rulesOf(followed: FollowedImage, lookup: TagLookup, onUndated: (tag: st
     !('why' in ((await checkSignature?.(rival, () => [])) ?? {}));
   return {
     ...rules,
-    strategy: strategies.newestBuild(repository, buildPlatformsOf(followed), signal),
+    strategy: strategies.newestBuild(repository, buildPlatformsOf(followed), signal, pushedAt),
     checks: [...checks, buildTimeCheck(followed, lookup, { qualifies, onUndated })],
   };
 }

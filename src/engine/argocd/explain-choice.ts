@@ -11,6 +11,7 @@ import { UNSIGNED } from './signature-check.ts';
 import type { ChoiceExplanation, PassedOverTag, TagLookup } from './tag-lookup.ts';
 
 const MAX_PASSED_OVER = 5;
+const MAX_CLOCK_SKEW_MS = 24 * 3600_000;
 export const UNDATED = 'has no build time, so it may be newer';
 
 /** What the selector has reported. */
@@ -43,6 +44,12 @@ export async function explainChoice(
     const tags = reached.filter((one) => one.why === why).map(({ tag }) => tag);
     const message = `Passed over ${name}:${shortList(tags, 3)}: ${tags.length > 1 ? 'each' : 'it'} ${why}`;
     if (tags.length > 0) warnings.push({ reason: 'TagPassedOver', message });
+  }
+  const isDated = followed.strategy === 'newest-build' && !lookup.order;
+  if (isDated && Number(best.key) > Date.now() + MAX_CLOCK_SKEW_MS) {
+    const day = new Date(Number(best.key)).toISOString().split('T')[0];
+    const message = `${name}:${best.tag} says that it was built on ${day}, so no build before then replaces it. Add it to ignore-tags`;
+    warnings.push({ reason: 'FutureBuildTime', message });
   }
   const rollback = await describeRollback(best, followed, lookup, selection, order);
   if (rollback) warnings.push({ reason: 'RollingBack', message: rollback });

@@ -1,6 +1,7 @@
 /** Checks for the cases in which a strategy's order isn't the order in which the images were made. */
 import { Failure } from '../../base/failure.ts';
 import type { Platform } from '../../clients/oci/manifest.ts';
+import { parseVersion } from '../../dialects/semver.ts';
 import { fetchImageBuild } from '../images/select/image-builds.ts';
 import type { TagCandidate, TagCheck } from '../images/select/tag-selector.ts';
 import type { FollowedImage } from './followed-image.ts';
@@ -18,13 +19,22 @@ export function isBareNumber(tag: string): boolean {
   return /^\d{6,}(?:-|$)/.test(tag);
 }
 
-/** For `semver`. `inUse` are the tags in use that the settings admit. */
-export function bareNumberCheck(inUse: readonly string[]): TagCheck {
-  const [version] = inUse.some(isBareNumber) ? [] : inUse.filter((tag) => tag.includes('.'));
-  return async ({ tag }) =>
-    version && isBareNumber(tag)
-      ? { why: `looks like a commit or a date, not like ${version}, which is in use` }
-      : undefined;
+/** A counter of five digits may go on to six. */
+function isShortVersion(tag: string): boolean {
+  return !/^\d{5,}(?:-|$)/.test(tag) && parseVersion(tag) !== undefined;
+}
+
+/** For `semver`. A version in use counts also if it is now left out, as it is for a rollback. */
+export function bareNumberCheck(current: readonly string[], admits: FollowedImage['admits']): TagCheck {
+  const followsNumbers = current.some((tag) => isBareNumber(tag) && admits(tag));
+  const version = followsNumbers ? undefined : current.find(isShortVersion);
+  let hasOtherVersion: boolean | undefined;
+  return async ({ tag }, below) => {
+    if (!version || !isBareNumber(tag)) return undefined;
+    hasOtherVersion ??= below().some((other) => isShortVersion(other.tag));
+    if (!hasOtherVersion) return undefined;
+    return { why: `looks like a commit or a date, not like ${version}, which is in use` };
+  };
 }
 
 /** Positive if `a` has the higher numbers. Undefined unless the tags differ in nothing but numbers. */

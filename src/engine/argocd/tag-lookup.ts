@@ -9,6 +9,8 @@ export interface TagLookup {
   order: 'latest-first' | 'latest-last' | undefined;
   /** A cached tag list is used only if it was started at or after this `performance.now()` time. */
   since: number;
+  /** When a webhook last reported a push of the tag, on the same clock. What is cached about it may be stale. */
+  pushedAt?: ((tag: string) => number) | undefined;
   /** A list stays cached only while someone holds it. */
   onListed?(list: TagList): void;
   /**
@@ -33,5 +35,5 @@ export interface ChoiceExplanation {
   /** The best of the tags that would have won. */
   passedOver: PassedOverTag[];
   /** What the owner may not expect, though it is no fault. */
-  warnings: Array<{ reason: 'TagPassedOver' | 'RollingBack'; message: string }>;
+  warnings: Array<{ reason: 'TagPassedOver' | 'RollingBack' | 'FutureBuildTime'; message: string }>;
 }

@@ -107,6 +107,14 @@ describe('newest-build', () => {
     });
   });
 
+  test('a build from the future, which holds back later ones, is named with the way out', async () => {
+    const images = { wrong: '2999-01-01T00:00:00Z', later: FEB };
+    expect((await newest(images, { current: ['wrong'] })).warnings).toEqual([
+      expect.stringMatching(/^FutureBuildTime: cart:wrong .* 2999-01-01.*ignore-tags$/),
+    ]);
+    expect((await newest(images, { current: ['wrong'], ignoreTags: ['wrong'] })).outcome).toBe('later');
+  });
+
   test("Fairlead's own platform never takes an Application back", async () => {
     const images = { old: JAN, new: { created: FEB, architecture: 'riscv64' } };
     const current = ['new'];
@@ -120,6 +128,13 @@ describe('newest-build', () => {
 test.each<[string, Record<string, object>, Case, string]>([
   ['an equal version', tagged('1.2', '1.2.0', 'v1.2.0'), { current: ['1.2.0', 'v1.2.0'] }, '1.2.0'],
   ['a commit hash of digits', tagged('1.2.0', '1.3.0', '4820193'), { current: ['1.2.0'] }, '1.3.0'],
+  ['a commit hash, from a major version', tagged('16', '17', '4820193'), { current: ['16'] }, '17'],
+  [
+    'nothing, where a counter gets a sixth digit',
+    tagged('7', '99999', '100000'),
+    { current: ['99999'] },
+    '100000',
+  ],
   [
     'nothing, where dates are in use',
     tagged('1.2.0', '20260101', '20260201'),
@@ -177,6 +192,11 @@ test.each<[Case, string | undefined]>([
 ])('with %j, the warning of a rollback is %j', async (options, message) => {
   const { warnings } = await choose({ '1.1.0': JAN, '1.2.0': FEB, '2.0.0-rc.1': MAR }, options);
   expect(warnings).toEqual(message ? [`RollingBack: cart:${message}`] : []);
+});
+
+test('a rollback by ignore-tags leads to the version before, and not to a commit hash of digits', async () => {
+  const images = tagged('1.2.0', '1.3.0', '4820193');
+  expect((await choose(images, { current: ['1.3.0'], ignoreTags: ['1.3.0'] })).outcome).toBe('1.2.0');
 });
 
 test('the better tags are explained from the one list of tags', async () => {

@@ -1,14 +1,15 @@
-import { createHmac, X509Certificate } from 'node:crypto';
+import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { writeFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { Agent, fetch } from 'undici';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { issueCertificate } from '../../../lab/keys.ts';
 import { silentLogger } from '../../../src/base/log.ts';
 import { Mirrors } from '../../../src/base/mirrors.ts';
 import { withTempDir } from '../../../src/base/temp-dir.ts';
-import { selfSignedCertificate } from '../../../src/cli/run/self-signed.ts';
+import type { TlsListener } from '../../../src/cli/run/tls-listener.ts';
 import { openWebhookListener } from '../../../src/cli/run/webhook-listener.ts';
 import { parseRepository } from '../../../src/clients/oci/name.ts';
 import { RepositoryFollowers } from '../../../src/controllers/argocd/webhooks/followers.ts';
@@ -45,7 +46,7 @@ async function start(options: Partial<WebhookOptions> = {}) {
       env: allSecrets,
       requiresSecret: true,
       log: { ...silentLogger, info: note, warn: note },
-      notify: ({ host, path }) => pushes.push(`${host}/${path}`) % 2 === 0,
+      notify: ({ host, path, tags }) => pushes.push(`${host}/${path}:${tags}`) % 2 === 0,
       ...options,
     }),
   );
@@ -60,17 +61,25 @@ async function start(options: Partial<WebhookOptions> = {}) {
 
 const ghcr = {
   action: 'published',
-  package: { name: 'cart', package_type: 'CONTAINER', owner: { login: 'Shop' } },
+  package: {
+    name: 'cart',
+    package_type: 'CONTAINER',
+    owner: { login: 'Shop' },
+    package_version: { container_metadata: { tag: { name: '1' } } },
+  },
 };
 const hub = { repository: { repo_name: 'shop/cart' }, push_data: { tag: '1' } };
 const harbor = (type: string) => ({
   type,
   event_data: {
-    resources: [{ resource_url: 'hub.test:8443/shop/cart:1' }],
+    resources: [{ tag: '1', resource_url: 'hub.test:8443/shop/cart:1' }],
     repository: { namespace: 'shop', name: 'cart' },
   },
 });
-const aliyun = { repository: { region: 'cn-hangzhou', repo_full_name: 'shop/cart' } };
+const aliyun = {
+  push_data: { tag: '1' },
+  repository: { region: 'cn-hangzhou', repo_full_name: 'shop/cart' },
+};
 const ecr = {
   type: 'com.amazon.ecr.image.push',
   source: 'urn:aws:ecr:eu-west-1:123456789012:repository/shop/cart',
@@ -91,7 +100,7 @@ test.each<[string, Proof, object, string]>([
   [
     'acr',
     inHeader('authorization'),
-    { action: 'push', target: { repository: 'cart' }, request: { host: 'a.test' } },
+    { action: 'push', target: { repository: 'cart', tag: '1' }, request: { host: 'a.test' } },
     'a.test/cart',
   ],
   ['aliyun-acr', inQuery, aliyun, 'registry.cn-hangzhou.aliyuncs.com/shop/cart'],
@@ -100,11 +109,11 @@ test.each<[string, Proof, object, string]>([
   [
     'cloudevents',
     inHeader('x-webhook-secret'),
-    { type: 'dev.image.pushed', source: 'https://hub.test/v2', data: { repository: 'cart' } },
+    { type: 'dev.image.pushed', source: 'https://hub.test/v2', data: { repository: 'cart', tag: '1' } },
     'hub.test/cart',
   ],
 ])(
-  'a hook of type %s names its repository, but only with the secret',
+  'a hook of type %s names its repository and tag, but only with the secret',
   async (type, proof, payload, repository) => {
     const { post, pushes } = await start();
     for (const secret of ['', 'wrong']) expect(await post(type, proof, payload, secret)).toMatch(/^400/);
@@ -112,7 +121,7 @@ test.each<[string, Proof, object, string]>([
     expect(pushes).toEqual([]);
     // The first is followed by no Application, and the second is.
     for (const _ of [1, 2]) expect(await post(type, proof, payload)).toBe('200 accepted');
-    expect(pushes).toEqual([repository, repository]);
+    expect(pushes).toEqual([`${repository}:1`, `${repository}:1`]);
   },
 );
 
@@ -171,7 +180,7 @@ describe('followers', () => {
     for (const [name, imageName] of Object.entries(images)) follow(name, imageName);
     const push = (host: string, path: string) => {
       vi.advanceTimersByTime(1000);
-      followers.notify({ host, path });
+      followers.notify({ host, path, tags: [] });
       return woken.splice(0);
     };
     return { followers, woken, memories, follow, push };
@@ -201,14 +210,28 @@ describe('followers', () => {
   test('a flood is combined into one more check, which needs a list from after its last push', async () => {
     const { followers, woken, follow } = await following({ cart: 'a.test/cart', web: 'a.test/web' });
     const cart = parseRepository('a.test/cart');
-    for (let count = 0; count < 100; count++) followers.notify({ host: 'a.test', path: 'cart' });
-    followers.notify({ host: 'a.test', path: 'web' });
-    const first = followers.lastPushTo(cart);
+    for (let count = 0; count < 100; count++) followers.notify({ host: 'a.test', path: 'cart', tags: [] });
+    followers.notify({ host: 'a.test', path: 'web', tags: [] });
+    const first = followers.pushTimesOf(cart)();
     follow('cart', 'a.test/cart');
     expect(woken).toEqual(['cart']);
     vi.advanceTimersByTime(5000);
     expect(woken).toEqual(['cart', 'cart', 'web']);
-    expect(followers.lastPushTo(cart)).toBe(first + 1000);
+    expect(followers.pushTimesOf(cart)()).toBe(first + 1000);
+  });
+
+  test('only the tags that were pushed are checked again, or all if there are too many to remember', async () => {
+    const { followers } = await following({ cart: 'a.test/cart' });
+    const pushedAt = followers.pushTimesOf(parseRepository('a.test/cart'));
+    const push = (tags: string[]) => {
+      vi.advanceTimersByTime(1000);
+      followers.notify({ host: 'a.test', path: 'cart', tags });
+      return performance.now();
+    };
+    const first = push(['main']);
+    expect([pushedAt('main'), pushedAt('other')]).toEqual([first, 0]);
+    const second = push(Array.from({ length: 500 }, (_, index) => `t${index}`));
+    expect([pushedAt('t0'), pushedAt('t499')]).toEqual([second, second]);
   });
 });
 
@@ -226,35 +249,60 @@ describe('the port', () => {
   const echo = async (url: string, tls: object = {}) =>
     (await fetch(url, { method: 'POST', body: 'hello', dispatcher: new Agent({ connect: tls }) })).text();
 
-  test('takes HTTP and HTTPS, and outlives a client that speaks neither', async () => {
-    const { address } = await open();
-    for (const bytes of [[], [0x16, 3, 1, 0, 2, 9, 9], [0, 1, 2]]) {
-      const socket = connect(Number(address.split(':')[1]), '127.0.0.1').on('error', () => {});
-      await once(socket.end(Buffer.from(bytes)).resume(), 'close').catch(() => {});
-    }
-    expect(await echo(`http://${address}`)).toBe('hello');
-    expect(await echo(`https://${address}`, { rejectUnauthorized: false })).toBe('hello');
-  });
+  async function renew(folder: string) {
+    const { cert, key } = await issueCertificate(undefined);
+    await writeFile(join(folder, 'tls.crt'), cert);
+    await writeFile(join(folder, 'tls.key'), key);
+    return { ca: cert };
+  }
 
-  test("serves the folder's certificate, and a renewed one", () =>
+  test('takes HTTP if there is no certificate', async () =>
+    expect(await echo(`http://${(await open()).address}`)).toBe('hello'));
+
+  test("serves only HTTPS with the folder's certificate, and then with a renewed one", () =>
     withTempDir('tls', async (folder) => {
       await expect(open(folder)).rejects.toThrow("can't be used");
-      const renew = async () => {
-        const { cert, key } = selfSignedCertificate();
-        await writeFile(join(folder, 'tls.crt'), cert);
-        await writeFile(join(folder, 'tls.key'), key);
-        const parsed = new X509Certificate(cert);
-        expect(parsed.verify(parsed.publicKey)).toBe(true);
-        return { ca: cert, checkServerIdentity: () => undefined };
-      };
-      const first = await renew();
-      const url = `https://${(await open(folder)).address}`;
-      expect(await echo(url, first)).toBe('hello');
-      const second = await renew();
-      await expect(echo(url, second)).rejects.toThrow();
-      vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 61_000 });
+      const first = await renew(folder);
+      vi.useFakeTimers({ toFake: ['setInterval'] });
       onTestFinished(() => void vi.useRealTimers());
+      const { address } = await open(folder);
+      for (const bytes of [[], [0x16, 3, 1, 0, 2, 9, 9]]) {
+        const socket = connect(Number(address.split(':')[1]), '127.0.0.1').on('error', () => {});
+        await once(socket.end(Buffer.from(bytes)).resume(), 'close').catch(() => {});
+      }
+      await expect(echo(`http://${address}`)).rejects.toThrow();
+      const url = `https://${address}`;
+      expect(await echo(url, first)).toBe('hello');
+
+      await writeFile(join(folder, 'tls.key'), 'half written');
+      vi.advanceTimersByTime(60_000);
+      expect(await echo(url, first)).toBe('hello');
+      const second = await renew(folder);
+      await expect(echo(url, second)).rejects.toThrow();
+      vi.advanceTimersByTime(60_000);
       expect(await echo(url, second)).toBe('hello');
+    }));
+
+  test("through a standby, the sender verifies the leader's own certificate", () =>
+    withTempDir('tls', async (folder) => {
+      const ofLeader = await renew(folder);
+      const leader = await open(folder);
+      const ofStandby = await renew(folder);
+      const standby = (await open(folder)) as TlsListener;
+      const url = `https://${standby.address}`;
+      standby.leaderAddress = () => leader.address;
+      // More than it relays at once, so each must give its place back.
+      for (let count = 0; count < 260; count++) {
+        const socket = connect(Number(standby.address.split(':')[1]), '127.0.0.1').on('error', () => {});
+        await once(socket.end().resume(), 'close').catch(() => {});
+      }
+      expect(await echo(url, ofLeader)).toBe('hello');
+      await expect(echo(url, ofStandby)).rejects.toThrow();
+
+      standby.leaderAddress = () => '127.0.0.1:1';
+      await expect(echo(url, ofLeader)).rejects.toThrow();
+      standby.leaderAddress = () => undefined;
+      expect(await echo(url, ofStandby)).toBe('hello');
     }));
 
   test('is refused without the argocd controller', () =>

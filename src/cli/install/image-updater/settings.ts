@@ -230,7 +230,7 @@ export class UpdaterSettings {
   async #adoptWebhooks(): Promise<void> {
     if (flagOf(this.#process, 'enable-webhook') !== 'true') return;
     const home = this.#instance.namespace;
-    const route = `Point the registries' webhooks, or their Ingress, at the Service ${home}/${registryWebhooksServiceName(this.#instance)}`;
+    const route = `Point the registries' webhooks, or their Ingress, at the Service ${home}/${registryWebhooksServiceName(this.#instance)}, which serves HTTP unless the Secret argocd-image-updater-tls is beside it`;
     const secret = { apiVersion: 'v1', kind: 'Secret', name: WEBHOOK_SECRET, namespace: home };
     const keys = Object.keys((await unlessForbidden(this.#kube.get(secret)))?.data ?? {});
     if (keys.some((key) => key.startsWith('webhook.'))) {

@@ -5,6 +5,7 @@ import {
   canonicalRegistry,
   DOCKER_HUB,
   type ImageName,
+  isTag,
   parseRepository,
   type RepositoryName,
   resolveMirror,
@@ -20,6 +21,8 @@ export interface PushedRepository {
   /** Empty if the payload doesn't say. */
   host: string;
   path: string;
+  /** Only says which cached builds to check again. The registry's own list decides what is chosen. */
+  tags: readonly string[];
 }
 
 interface Followed {
@@ -27,7 +30,13 @@ interface Followed {
   wakes: Set<() => void>;
   /** When they were last woken, by `performance.now()`. */
   pushedAt: number;
+  /** When each tag was last pushed, oldest first. */
+  tags: Map<string, number>;
+  /** The time of the last tag that `tags` had no room for. Any tag may have been pushed then. */
+  droppedAt: number;
 }
+
+const MAX_PUSHED_TAGS = 100;
 
 const subscription = defineMemory<{ end?(): void }>(
   () => ({}),
@@ -61,28 +70,33 @@ export class RepositoryFollowers {
     );
     for (const { registry, repository } of names) {
       const hosts = getOrInsert(this.#followed, repository, () => new Map<string, Followed>());
-      getOrInsert(hosts, registry, () => ({ wakes: new Set<() => void>(), pushedAt: 0 })).wakes.add(wake);
+      const create = (): Followed => ({ wakes: new Set(), pushedAt: 0, tags: new Map(), droppedAt: 0 });
+      getOrInsert(hosts, registry, create).wakes.add(wake);
     }
     const own = ctx.memory(subscription);
     own.end?.();
     own.end = this.#unfollow.bind(this, names, wake);
   }
 
-  /** A tag list from before this `performance.now()` time may lack what was pushed. */
-  lastPushTo(image: ImageName): number {
-    const times = this.#namesOf(image).map(
-      ({ registry, repository }) => this.#followed.get(repository)?.get(registry)?.pushedAt,
+  /** The `performance.now()` time of the last push of a tag, or with none, of the last push to the repository. */
+  pushTimesOf(image: ImageName): (tag?: string) => number {
+    const all = this.#namesOf(image).flatMap(
+      ({ registry, repository }) => this.#followed.get(repository)?.get(registry) ?? [],
     );
-    return Math.max(...times.map((time) => time ?? 0));
+    return (tag) =>
+      Math.max(0, ...all.map((one) => (tag ? (one.tags.get(tag) ?? one.droppedAt) : one.pushedAt)));
   }
 
   /** Whether any Application follows the repository. */
-  notify({ host, path }: PushedRepository): boolean {
+  notify({ host, path, tags }: PushedRepository): boolean {
     const registry = canonicalRegistry(host);
     const isOfficial = registry === DOCKER_HUB && !path.includes('/');
     const hosts = this.#followed.get(`${isOfficial ? 'library/' : ''}${path.toLowerCase()}`) ?? [];
     const pushed = [...hosts].filter(([name]) => !host || name === registry);
-    for (const [, followed] of pushed) this.#pending.add(followed);
+    for (const [, followed] of pushed) {
+      recordTags(followed, tags);
+      this.#pending.add(followed);
+    }
     if (!this.#gap) this.#wakePending();
     return pushed.length > 0;
   }
@@ -116,5 +130,19 @@ export class RepositoryFollowers {
       served,
       resolveMirror(served, this.#settings.mirrors),
     ];
+  }
+}
+
+function recordTags(followed: Followed, tags: readonly string[]): void {
+  const now = performance.now();
+  // One more than fits, so that a longer list counts for every tag.
+  for (const tag of [...new Set(tags)].filter(isTag).slice(0, MAX_PUSHED_TAGS + 1)) {
+    followed.tags.delete(tag);
+    followed.tags.set(tag, now);
+  }
+  for (const [tag, time] of followed.tags) {
+    if (followed.tags.size <= MAX_PUSHED_TAGS) break;
+    followed.tags.delete(tag);
+    followed.droppedAt = time;
   }
 }

@@ -14,8 +14,9 @@ export interface RegistrySender {
   variable: string;
   /** Any one is enough. */
   proofs: readonly AuthenticityCheck[];
-  /** Undefined for an event of another kind. A payload's tag is never read: the registry's own list decides. */
-  pushIn(payload: unknown, request: WebhookRequest): PushedRepository | undefined;
+  /** Undefined for an event of another kind. */
+  pushIn(payload: unknown, request: WebhookRequest): Omit<PushedRepository, 'tags'> | undefined;
+  tagsIn(payload: unknown): unknown[];
 }
 
 const secretInQuery = tokenInQuery('secret');
@@ -30,7 +31,11 @@ function pathIn(repository: (key: string) => string, fullName: string): string {
   return repository(fullName) || [repository('namespace'), repository('name')].filter(Boolean).join('/');
 }
 
-function pushInCloudEvent(event: unknown): PushedRepository | undefined {
+const tagAt =
+  (...path: readonly string[]) =>
+  (event: unknown) => [textAt(event, ...path)];
+
+function pushInCloudEvent(event: unknown) {
   const data = (key: string) => textAt(event, 'data', key);
   const [type, source] = [textAt(event, 'type'), textAt(event, 'source')];
   const [named = ''] = textAt(event, 'subject').split(':');
@@ -48,6 +53,7 @@ export const registrySenders: ReadonlyMap<string, RegistrySender> = new Map(
     'docker.io': {
       variable: 'DOCKER_WEBHOOK_SECRET',
       proofs: [secretInQuery],
+      tagsIn: tagAt('push_data', 'tag'),
       pushIn: (event) => ({
         host: 'docker.io',
         path: pathIn((key) => textAt(event, 'repository', key), 'repo_name'),
@@ -56,6 +62,7 @@ export const registrySenders: ReadonlyMap<string, RegistrySender> = new Map(
     'ghcr.io': {
       variable: 'GHCR_WEBHOOK_SECRET',
       proofs: [hmacInHeader('x-hub-signature-256')],
+      tagsIn: tagAt('package', 'package_version', 'container_metadata', 'tag', 'name'),
       pushIn(event, { headers }) {
         const isPush = headers['x-github-event'] === 'package' && textAt(event, 'action') === 'published';
         if (!isPush || textAt(event, 'package', 'package_type').toLowerCase() !== 'container')
@@ -67,6 +74,7 @@ export const registrySenders: ReadonlyMap<string, RegistrySender> = new Map(
     'quay.io': {
       variable: 'QUAY_WEBHOOK_SECRET',
       proofs: [secretInQuery],
+      tagsIn: (event) => listAt(event, 'updated_tags'),
       pushIn: (event) =>
         listAt(event, 'updated_tags').length > 0
           ? { host: hostIn(textAt(event, 'docker_url') || 'quay.io'), path: textAt(event, 'repository') }
@@ -75,6 +83,7 @@ export const registrySenders: ReadonlyMap<string, RegistrySender> = new Map(
     harbor: {
       variable: 'HARBOR_WEBHOOK_SECRET',
       proofs: [authorization],
+      tagsIn: (event) => listAt(event, 'event_data', 'resources').flatMap(tagAt('tag')),
       pushIn(event) {
         if (textAt(event, 'type') !== 'PUSH_ARTIFACT') return undefined;
         const [resource] = listAt(event, 'event_data', 'resources');
@@ -85,6 +94,7 @@ export const registrySenders: ReadonlyMap<string, RegistrySender> = new Map(
     acr: {
       variable: 'ACR_WEBHOOK_SECRET',
       proofs: [authorization],
+      tagsIn: tagAt('target', 'tag'),
       pushIn: (event) =>
         textAt(event, 'action') === 'push'
           ? { host: textAt(event, 'request', 'host'), path: textAt(event, 'target', 'repository') }
@@ -93,6 +103,7 @@ export const registrySenders: ReadonlyMap<string, RegistrySender> = new Map(
     'aliyun-acr': {
       variable: 'ALIYUN_ACR_WEBHOOK_SECRET',
       proofs: [secretInQuery],
+      tagsIn: tagAt('push_data', 'tag'),
       pushIn(event, { query }) {
         const repository = (key: string) => textAt(event, 'repository', key);
         const regional = repository('region') && `registry.${repository('region')}.aliyuncs.com`;
@@ -105,6 +116,11 @@ export const registrySenders: ReadonlyMap<string, RegistrySender> = new Map(
     cloudevents: {
       variable: 'CLOUDEVENTS_WEBHOOK_SECRET',
       proofs: [secretInQuery, tokenInHeader('x-webhook-secret')],
+      tagsIn: (event) => [
+        textAt(event, 'data', 'imageTag') ||
+          textAt(event, 'data', 'tag') ||
+          textAt(event, 'subject').split(':')[1],
+      ],
       pushIn: pushInCloudEvent,
     },
   }),

@@ -81,7 +81,8 @@ function handlerOf({ env, requiresSecret, log, notify }: WebhookOptions): Webhoo
     if (!pushed) return ACCEPTED;
     if (!pushed.path) return invalid(`the body of type ${type} names no repository. Check the type`);
     const repository = truncateMiddle(`${pushed.host}/${pushed.path}`, 200);
-    const isFollowed = notify(pushed);
+    const tags = sender.tagsIn(payload).filter((tag) => typeof tag === 'string');
+    const isFollowed = notify({ ...pushed, tags });
     log[secrets.length > 0 ? 'info' : 'debug']({ repository, isFollowed }, 'A registry reported a push');
     return ACCEPTED;
   };

@@ -34,30 +34,35 @@ const builds = new LRUCache<string, { digest: string; build: ImageBuild | null; 
   sizeCalculation: ({ build }) => ENTRY_BYTES + JSON.stringify(build?.labels ?? {}).length,
 });
 
-/** The newest image that a tag or digest has for these platforms. Undefined if it has none. */
+/**
+ * The newest image that a tag or digest has for these platforms. Undefined if it has none.
+ * `pushedAt` is the `performance.now()` time at which the tag is known to have been pushed last.
+ */
 export async function fetchImageBuild(
   repository: RegistryRepository,
   reference: string,
   platforms: readonly Platform[],
   signal: AbortSignal,
+  pushedAt = 0,
 ): Promise<ImageBuild | undefined> {
   const key = `${repository.key} ${reference} ${JSON.stringify(platforms)}`;
   const known = builds.get(key);
-  if (known && Date.now() - known.checkedAt < TAG_TTL_MS) return known.build ?? undefined;
+  const checkedAt = performance.now();
+  if (known && known.checkedAt > Math.max(checkedAt - TAG_TTL_MS, pushedAt)) return known.build ?? undefined;
   if (known && known.digest === (await repository.digestOf(reference, signal))) {
-    builds.set(key, { ...known, checkedAt: Date.now() });
+    builds.set(key, { ...known, checkedAt });
     return known.build ?? undefined;
   }
   try {
     const manifest = await repository.manifest(reference, signal);
     const build = await newestBuildIn(repository, manifest, platforms, signal);
-    builds.set(key, { digest: manifest.digest, build: build ?? null, checkedAt: Date.now() });
+    builds.set(key, { digest: manifest.digest, build: build ?? null, checkedAt });
     return build;
   } catch (error) {
     // Old repositories hold tags that nothing can pull. Any other failure could hide the newest build.
     if (!(error instanceof ImageUnavailable)) throw error;
     // A missing part may still be uploading, so only permanent failures are cached.
-    if (error.digest) builds.set(key, { digest: error.digest, build: null, checkedAt: Date.now() });
+    if (error.digest) builds.set(key, { digest: error.digest, build: null, checkedAt });
     return undefined;
   }
 }

@@ -67,10 +67,11 @@ export const strategies = {
     repository: RegistryRepository,
     platforms: readonly Platform[],
     signal: AbortSignal,
+    pushedAt?: (tag: string) => number,
   ): TagStrategy<number> => ({
     compare: subtract,
     read: (tag) => async () => {
-      const build = await fetchImageBuild(repository, tag, platforms, signal);
+      const build = await fetchImageBuild(repository, tag, platforms, signal, pushedAt?.(tag));
       return build ? { key: build.created } : { why: 'has no image that can be pulled for the platforms' };
     },
   }),
