@@ -90,7 +90,7 @@ function endpointOf(fields: z.infer<typeof entry>, readCaFile: ReadCaFile) {
     credentials: fields.credentials ? parseCredentialSource(fields.credentials) : undefined,
     provider: fields.provider,
     namespaces: patternsOf(fields.namespaces),
-    projects: patternsOf(fields.projects),
+    projects: fields.projects === undefined ? undefined : patternsOf(fields.projects),
     credentialsTtlMs: (fields.credsexpire && parseDuration(fields.credsexpire)) || undefined,
     skipVerify: fields.insecure || undefined,
     ca: authorities.filter(Boolean).join('\n') || undefined,
@@ -125,7 +125,7 @@ function checkProvider(provider: CloudProvider, fields: z.infer<typeof entry>): 
       "Fairlead's identity is sent only over verified TLS",
       'Use https:// in api_url, and remove insecure',
     );
-  if (fields.default && /\/[^/]/.test(fields.prefix ?? ''))
+  if ((fields.default || fields.prefix?.startsWith('/')) && /\/[^/]/.test(fields.prefix ?? ''))
     throw refuse(
       "as the default, it would also serve names outside its prefix's path",
       'Remove default, or that path',
@@ -136,14 +136,6 @@ function checkProvider(provider: CloudProvider, fields: z.infer<typeof entry>): 
       'List the namespaces of the Applications that may use it, as in namespaces: [argocd]',
     );
   }
-}
-
-/** Whether an Application may use the entry's `credentials` or `provider`. */
-export function lendsLogin(
-  { namespaces, projects }: RegistryEndpoint,
-  app: { namespace: string; project: string },
-): boolean {
-  return namespaces.matches(app.namespace) && projects.matches(app.project);
 }
 
 /** The entry that serves an image, and the image's name on that entry's server. */

@@ -35,11 +35,13 @@ test("registries.conf lends Fairlead's identity in each cloud to the Application
     projects: 'shop-*',
   }));
   const conf = await cloud.writeFile('registries.conf', toYaml({ registries }));
+  const argoNamespace = await cluster.addNamespace('argocd');
   await startController({
     env: cloud.env,
     args: [
       '--controllers=argocd',
       '--multi-tenant',
+      `--argocd-namespace=${argoNamespace}`,
       '--application-namespaces=*',
       `--registries-conf-path=${conf}`,
     ],
@@ -53,7 +55,13 @@ test("registries.conf lends Fairlead's identity in each cloud to the Application
     });
 
   const allowed = providers.map((provider) => following(provider, `${registryHosts[provider]}/shop/cart`));
-  await cluster.apply(...allowed);
+  const project = (name: string, sourceNamespaces: string[]) => ({
+    apiVersion: 'argoproj.io/v1alpha1',
+    kind: 'AppProject',
+    metadata: { name, namespace: argoNamespace },
+    spec: { sourceNamespaces },
+  });
+  await cluster.apply(project('shop-eu', [namespace]), project('shop-us', ['shop-us']), ...allowed);
   for (const app of allowed) await untilParameter(cluster, app, 'image.tag', '1.1.0');
 
   // The login and the list of tags are both cached by now.
@@ -64,6 +72,8 @@ test("registries.conf lends Fairlead's identity in each cloud to the Application
       /401.*allow the namespace .*-other/,
     ],
     [following('project', cart, { project: 'bank' }), /401.*the project bank/],
+    [following('foreign-project', cart, { project: 'shop-us' }), /401.*spec.sourceNamespaces/],
+    [following('no-project', cart, { project: 'shop-none' }), /401.*spec.sourceNamespaces/],
     [following('path', `${registryHosts.aws}/bank/ledger`), /401.*a provider in registries.conf/],
     [
       following('asks', cart, { annotations: { 'image-list': cart, 'pull-secret': 'provider:aws' } }),

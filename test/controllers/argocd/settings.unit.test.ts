@@ -119,6 +119,7 @@ test.each([
   [{ provider: 'gcp' }, 'is not a registry of the provider gcp'],
   [{ api_url: 'http://shop.azurecr.io' }, 'only over verified TLS'],
   [{ insecure: true }, 'only over verified TLS'],
+  [{ prefix: '/shop' }, 'names outside its prefix'],
   [{ credentials: 'env:LOGIN' }, 'both provider and credentials'],
   [{ default: true }, "outside its prefix's path"],
 ])('an entry with a provider and %j is refused', async (change, problem) => {
