@@ -25,6 +25,7 @@ export function imageUpdaterCrd(release: '1.0.0' | '1.1.1' | '1.3.0'): KubeObjec
 
 export interface UpdaterOptions {
   namespace?: string;
+  command?: readonly string[];
   args?: readonly string[];
   /** The keys of its ConfigMap. */
   config?: Record<string, string>;
@@ -67,6 +68,7 @@ export function imageUpdaterInstallation(
   const container = {
     name: 'updater',
     image: `registry.test/argocd-image-updater:${tag}`,
+    command: options.command,
     args: ['run', ...args],
     env: [...variables, ...env],
     volumeMounts: mounts.map(([mountPath, { subPath }], at) => ({ name: `v${at}`, mountPath, subPath })),

@@ -30,7 +30,7 @@ const versionLag: Partial<Record<FluxControllerName, number>> = {
   'helm-controller': 3,
 };
 
-const VARIABLE = /\$\$|\$\(([^)]*)\)/g;
+const VARIABLE = /\$\$|\$\(([^()]*)\)/g;
 
 /** A service mesh may have added containers. */
 export function controllerContainer(program: string, { spec }: KubeObject): unknown {
@@ -65,18 +65,20 @@ function expand(text: string, env: Readonly<Record<string, string>>): string {
 }
 
 export function hasUnknownVariable(value: string): boolean {
-  return /\$\([^)]*\)/.test(value);
+  return /\$\([^()]*\)/.test(value);
 }
 
 /** In the order given, whether written `--a=b`, `--a b` or `--a`. One of `booleans` never takes the next word. */
 export function parseFlags(args: readonly string[], booleans = booleanFlags): GivenFlag[] {
-  const rest = [...args];
+  const rest = args.toReversed();
   const flags: GivenFlag[] = [];
-  for (let arg = rest.shift(); arg !== undefined && arg !== '--'; arg = rest.shift()) {
+  for (let arg = rest.pop(); arg !== undefined; arg = rest.pop()) {
+    // Before a program's name, it ends only the flags of a wrapper such as tini.
+    if (arg === '--' && rest.at(-1)?.startsWith('-')) break;
     const [, name, value] = /^--([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
     if (!name) continue;
-    const standsAlone = booleans.includes(name) || (rest[0] ?? '--').startsWith('--');
-    flags.push({ name, value: value ?? (standsAlone ? 'true' : (rest.shift() ?? '')) });
+    const standsAlone = booleans.includes(name) || (rest.at(-1) ?? '--').startsWith('--');
+    flags.push({ name, value: value ?? (standsAlone ? 'true' : (rest.pop() ?? '')) });
   }
   return flags;
 }

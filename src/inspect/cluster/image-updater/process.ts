@@ -10,8 +10,12 @@ import { containersOf } from '../../../engine/apply/flux-installation.ts';
 import { dataOf } from '../../../runtime/core-kinds.ts';
 
 export const UPDATER_PROGRAM = 'argocd-image-updater';
-/** A tenant's imitation may name any number of ConfigMaps. */
+/** A tenant's imitation may be of any size, and each variable may be used any number of times. */
 const MAX_CONFIG_MAPS = 8;
+const MAX_KEYS = 200;
+const MAX_VALUE_LENGTH = 8 * 1024;
+const MAX_ENV_LENGTH = 32 * 1024;
+const MAX_TAG_LENGTH = 128;
 
 export interface UpdaterProcess {
   deployment: KubeObject;
@@ -21,10 +25,8 @@ export interface UpdaterProcess {
   version: readonly [number, number, number];
   /** Each flag's values, from the arguments or else from its variable. A boolean is `true` or `false`. */
   flags: ReadonlyMap<string, readonly string[]>;
-  /** The flags that may be set, by a Secret or by a ConfigMap that can't be read. */
+  /** The flags that may be set by something that isn't read, such as a Secret or a shell script. */
   unreadable: ReadonlySet<string>;
-  /** The variables with a known value. */
-  env: Readonly<Record<string, string>>;
 }
 
 export function runsImageUpdater(deployment: KubeObject): boolean {
@@ -47,16 +49,21 @@ export async function readUpdater(
 ): Promise<UpdaterProcess> {
   const { namespace = '' } = deployment.metadata;
   const container = controllerContainer(UPDATER_PROGRAM, deployment);
-  const { env, hidden } = await variablesOf(kube, namespace, container);
   const args = [...listAt(container, 'command').slice(1), ...listAt(container, 'args')].map(String);
+  const known = { deployment, namespace, container, version: versionOf(container, args) };
   const flags = new Map<string, string[]>();
+  if (!isLegible(container, args)) {
+    const unreadable = new Set([...Object.keys(updaterVariables), 'application-namespace']);
+    return { ...known, flags, unreadable };
+  }
+  const { env, hidden } = await variablesOf(kube, namespace, container);
   const add = (name: string, value: string) =>
     getOrInsert(flags, name, () => []).push(
       updaterBooleans.includes(name) ? `${/^(?:true|t|1)$/i.test(value)}` : value,
     );
   const unreadable = new Set<string>();
   for (const { name, value } of givenFlags({ args, env, namespace }, updaterBooleans)) {
-    if (hasUnknownVariable(value)) unreadable.add(name);
+    if (value.length > MAX_VALUE_LENGTH || hasUnknownVariable(value)) unreadable.add(name);
     else add(name, value);
   }
   for (const [name, variable] of Object.entries(updaterVariables)) {
@@ -64,7 +71,17 @@ export async function readUpdater(
     if (hidden.has(variable)) unreadable.add(name);
     else if (env[variable]) add(name, env[variable]);
   }
-  return { deployment, namespace, container, version: versionOf(container, args), flags, unreadable, env };
+  return { ...known, flags, unreadable };
+}
+
+function isLegible(container: unknown, args: readonly string[]): boolean {
+  const variables = [valueAt(container, 'env'), valueAt(container, 'envFrom')];
+  const isScript = (arg: string) => !arg.startsWith('--') && /\s--\w/.test(arg);
+  return (
+    args.join(' ').length <= MAX_VALUE_LENGTH &&
+    JSON.stringify(variables).length <= MAX_ENV_LENGTH &&
+    !args.some(isScript)
+  );
 }
 
 async function variablesOf(kube: Pick<KubeClient, 'get'>, namespace: string, container: unknown) {
@@ -74,31 +91,34 @@ async function variablesOf(kube: Pick<KubeClient, 'get'>, namespace: string, con
     getOrInsert(configMaps, name, async () => {
       if (configMaps.size >= MAX_CONFIG_MAPS || !isDnsSubdomain(name)) return undefined;
       const reading = kube.get({ apiVersion: 'v1', kind: 'ConfigMap', name, namespace });
-      return unlessForbidden(reading.then((object) => (object ? dataOf(object) : {})));
+      const data = await unlessForbidden(reading.then((object) => (object ? dataOf(object) : {})));
+      return Object.keys(data ?? {}).length <= MAX_KEYS ? data : undefined;
     });
   const [env, hidden] = [new Map<string, string>(), new Set<string>()];
-  for (const source of listAt(container, 'envFrom')) {
+  const set = (name: string, value: Buffer | string) =>
+    value.length <= MAX_VALUE_LENGTH ? env.set(name, `${value}`) : hidden.add(name);
+  for (const source of listAt(container, 'envFrom').slice(0, MAX_CONFIG_MAPS)) {
     const name = textAt(source, 'configMapRef', 'name');
     for (const [key, value] of Object.entries((name && (await dataIn(name))) || {}))
-      env.set(textAt(source, 'prefix') + key, `${value}`);
+      set(textAt(source, 'prefix') + key, value);
   }
   for (const variable of listAt(container, 'env')) {
     const [name, from] = [textAt(variable, 'name'), valueAt(variable, 'valueFrom')];
     const data = valueAt(from, 'configMapKeyRef') && (await dataIn(textAt(from, 'configMapKeyRef', 'name')));
-    if (!from) env.set(name, textAt(variable, 'value'));
+    if (!from) set(name, textAt(variable, 'value'));
     else if (textAt(from, 'fieldRef', 'fieldPath') === 'metadata.namespace') env.set(name, namespace);
     else if (!data) hidden.add(name);
     else {
       const value = valueAt(data, textAt(from, 'configMapKeyRef', 'key'));
-      if (value !== undefined) env.set(name, `${value}`);
+      if (Buffer.isBuffer(value)) set(name, value);
     }
   }
   return { env: Object.fromEntries(env), hidden };
 }
 
 function versionOf(container: unknown, args: readonly string[]): UpdaterProcess['version'] {
-  const [, major, minor, patch] =
-    /:v?(\d+)\.(\d+)\.(\d+)[^/]*$/.exec(textAt(container, 'image').replace(/@.*/, '')) ?? [];
+  const [named = ''] = textAt(container, 'image').split('@', 1);
+  const [, major, minor, patch] = /:v?(\d+)\.(\d+)\.(\d+)[^/]*$/.exec(named.slice(-MAX_TAG_LENGTH - 1)) ?? [];
   if (major) return [Number(major), Number(minor), Number(patch)];
   // The upstream manifests and the chart declare each variable that their release reads.
   const declares = (flag: string) =>

@@ -1,6 +1,7 @@
 /** Finds a running Argo CD Image Updater by its Deployment, since 0.x holds no Lease and 1.x needn't. */
 import { Application } from '../../../api/application.ts';
 import { ImageUpdater } from '../../../api/image-updater.ts';
+import { groupBy } from '../../../base/collections.ts';
 import { backoffMs, mapLimited, sleep } from '../../../base/concurrency.ts';
 import { describeError } from '../../../base/failure.ts';
 import { valueAt } from '../../../base/json.ts';
@@ -18,6 +19,8 @@ const DEPLOYMENT = { apiVersion: 'apps/v1', kind: 'Deployment' };
 /** The upstream manifests and the chart set one of these. */
 const LABELLED = `app.kubernetes.io/name in (${UPDATER_PROGRAM},${UPDATER_PROGRAM}-controller)`;
 const MAX_CONCURRENT_READS = 4;
+/** Each costs requests, and no Application is updated until all are read. */
+const MAX_IN_TENANT_NAMESPACE = 4;
 const RETRY_MS = { first: 100, max: 5000 };
 /** A tenant can rewrite a Deployment at any rate. */
 const MIN_PAUSE_MS = 250;
@@ -58,24 +61,28 @@ export async function findRunningUpdaters(kube: KubeClient, search: UpdaterSearc
   ]);
   const others = isClusterWide ? [] : [...new Set(namespaces)].filter((name) => name !== argocdNamespace);
   await mapLimited(others, MAX_CONCURRENT_READS, (namespace) => list({ namespace, labelSelector: LABELLED }));
-  const rivals = await mapLimited([...found.values()], MAX_CONCURRENT_READS, (one) =>
-    rivalsIn(one, kube, search),
+  const counted = [...groupBy([...found.values()], ({ metadata }) => metadata.namespace ?? '')].flatMap(
+    ([namespace, some]) => (isTrusted(namespace, search) ? some : some.slice(0, MAX_IN_TENANT_NAMESPACE)),
   );
+  const rivals = await mapLimited(counted, MAX_CONCURRENT_READS, (one) => rivalsIn(one, kube, search));
   return { rivals: rivals.flat(), listed };
+}
+
+function isTrusted(namespace: string, search: UpdaterSearch): boolean {
+  return namespace === search.argocdNamespace || search.isTrusted?.(namespace) === true;
 }
 
 async function rivalsIn(deployment: KubeObject, kube: KubeClient, search: UpdaterSearch) {
   const process = await readUpdater(kube, deployment);
   if (flagOf(process, 'dry-run') === 'true') return [];
-  const isTrusted =
-    process.namespace === search.argocdNamespace || search.isTrusted?.(process.namespace) === true;
-  const namespaces = await updatedNamespaces(process, isTrusted, kube);
+  const namespaces = await updatedNamespaces(process, isTrusted(process.namespace, search), kube);
   const where = namespaces ? ` in ${shortList(namespaces)}` : '';
   const message = `Argo CD Image Updater runs as the Deployment ${keyOf(deployment.metadata)}, so Fairlead stands by for each Application and ImageUpdater${where}`;
   return (namespaces ?? [undefined]).map((namespace) => ({
     kinds: UPDATED_KINDS,
     namespace,
     shard: {},
+    deployment: keyOf(deployment.metadata),
     message,
   }));
 }
