@@ -37,6 +37,10 @@ rules:
   {{- end }}
   - { apiGroups: [argocd-image-updater.argoproj.io], resources: [imageupdaters/status], verbs: [patch] }
   - { apiGroups: [fairlead.dev], resources: [grants/status], verbs: [patch] }
+  - { apiGroups: [source.toolkit.fluxcd.io], resources: [gitrepositories, helmcharts], verbs: [get, list, watch] }
+  - { apiGroups: [source.extensions.fluxcd.io], resources: [artifactgenerators], verbs: [get, list, watch] }
+  - { apiGroups: [kustomize.toolkit.fluxcd.io], resources: [kustomizations], verbs: [get, list, watch] }
+  - { apiGroups: [helm.toolkit.fluxcd.io], resources: [helmreleases], verbs: [get, list, watch] }
   - { apiGroups: [""], resources: [events], verbs: [create] }
   - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list, watch] }
   {{- include "fairlead.imageUpdaterRules" $ }}

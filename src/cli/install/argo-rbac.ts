@@ -1,6 +1,11 @@
 /** The rights that the `argocd` controller needs, for an instance that is no cluster admin. */
 import { ApplicationReport } from '../../api/application-report.ts';
 import { kindsNeededBy, servesOnlyArgo } from '../../api/argo-kinds.ts';
+import { ArtifactGenerator } from '../../api/artifact-generator.ts';
+import { GitRepository } from '../../api/git-repository.ts';
+import { HelmChart } from '../../api/helm-chart.ts';
+import { HelmRelease } from '../../api/helm-release.ts';
+import { Kustomization } from '../../api/kustomization.ts';
 import { Failure } from '../../base/failure.ts';
 import type { KubeObject } from '../../base/objects.ts';
 import type { Instance, InstanceName } from './instance.ts';
@@ -53,6 +58,8 @@ export function argoRbac(instance: Instance): KubeObject[] {
       own.filter(({ hasStatus }) => hasStatus),
       '/status',
     ),
+    // One of these may undo a write to an Application, and they show what a Grant to push would let its grantee apply.
+    ...rulesFor(READ, [GitRepository, HelmChart, ArtifactGenerator, Kustomization, HelmRelease]),
     { apiGroups: [''], resources: ['events'], verbs: ['create'] },
     { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['list', 'watch'] },
     ...imageUpdaterRules,

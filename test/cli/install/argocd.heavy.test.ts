@@ -149,6 +149,8 @@ test.for([
 
 test('a second install adds controllers with their CRDs and rights, and a third takes back only the rights', async ({
   cluster,
+  folder,
+  startController,
 }) => {
   const isAdmin = () => can(cluster, `${SYSTEM}:fairlead`, 'create', 'clusterrolebindings');
   await inArgo(cluster);
@@ -162,6 +164,22 @@ test('a second install adds controllers with their CRDs and rights, and a third 
   expect(await runIn(cluster, 'install', '--controllers=argocd')).toMatchObject({ code: 0 });
   expect(await isAdmin()).toBe(false);
   expect(await cluster.names('GitRepository')).toEqual(['shop']);
+
+  // A Grant to push is compared with what Flux's kinds apply.
+  const resources = [{ kind: 'GitRepository', name: 'shop', access: 'write' }];
+  const grant = manifest('fairlead.dev/v1', 'Grant', 'push', {
+    spec: { to: { namespaces: ['a'] }, resources },
+  });
+  await cluster.apply(grant);
+  const { daemon } = await startController(
+    await podOf(cluster, ref('Deployment', 'fairlead', SYSTEM), folder),
+  );
+  await cluster.until(
+    grant,
+    ({ status }) => listAt(status, 'conditions').length > 0 && valueAt(status, 'observedGeneration') === 1,
+  );
+  await daemon.stop();
+  expect(daemon.log()).not.toMatch(/forbidden/i);
 });
 
 test("a team's instance with every controller pushes with Argo CD's credentials, once it is given Argo CD's namespace", async ({

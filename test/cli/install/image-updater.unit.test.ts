@@ -76,6 +76,21 @@ describe('which Applications are followed', () => {
     expect((await installed(updater('v1.3.0'), [''])).args).toBe(NOWHERE);
   });
 
+  test.each([
+    [['/sbin/tini', '--', 'argocd-image-updater'], ['--match-application-name=shop']],
+    [['sh', '-c', 'argocd-image-updater run --match-application-name=shop'], []],
+  ])('a restriction is not lost behind the command %j', async (command, args) => {
+    const { args: adopted, findings } = await installed(updater('v0.18.0', { command, args }));
+    expect(adopted).toBe(NOWHERE);
+    expect(findings).toContainEqual(said(/^FlagLost: Image Updater follows only some/));
+  });
+
+  test('an instance that is meant for Flux is told how to keep Image Updater', async () => {
+    const running = updater('v1.3.0', { replicas: 1 });
+    const [remedy = ''] = /--controllers=\S+/.exec(`${(await installed(running, [''])).findings}`) ?? [];
+    expect(await installed(running, [remedy])).toMatchObject({ args: undefined, findings: [] });
+  });
+
   test('patterns for names stop the command, and even with --force no other Application is followed', async () => {
     const objects = updater('v0.18.0', { args: ['--match-application-name=shop-*,blog'] });
     expect(await installed(objects)).toMatchObject({
@@ -144,6 +159,13 @@ registries:
     ]);
   });
 
+  test("a proxy is adopted only where it can't take the requests of Flux's objects", async () => {
+    const objects = updater('v1.0.0', { env: [{ name: 'HTTPS_PROXY', value: 'http://127.0.0.1:1' }] });
+    expect((await installed(objects)).instance.env).toEqual({ HTTPS_PROXY: 'http://127.0.0.1:1' });
+    const { instance, findings } = await installed(objects, ['']);
+    expect([instance.env, findings]).toEqual([{}, [said(/^PodSettingLost.*--env=HTTPS_PROXY/)]]);
+  });
+
   const signing = { config: { 'git.commit-signing-key': '/app/ssh-keys/id_rsa' } };
   const key = (where: string) =>
     secret('ssh-git-creds', { sshPrivateKey: '-----BEGIN OPENSSH PRIVATE KEY-----' }, { namespace: where });
@@ -164,6 +186,7 @@ registries:
     [{ args: ['--git-commit-method=api'] }, [], /^FlagLost.*GitHub's API/, '--unset=git-signing-secret'],
     [{ args: ['--brand-new=1'] }, [], /^FlagLost.*--brand-new/, ''],
     [{ args: ['--interval=$(UNKNOWN)'] }, [], /^FlagLost.*--interval/, '--unset=argocd-interval'],
+    [{ args: ['--watch-namespaces=$(UNKNOWN)'] }, [], /^FlagLost.*--watch-n/, '--watch-namespaces=a'],
     [{ args: ['--registries-conf-path=/built/in'] }, [], /^FlagLost.*\/built\/in/, '--unset=registries-conf'],
     [
       { config: { 'registries.conf': script } },

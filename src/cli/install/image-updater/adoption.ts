@@ -1,4 +1,5 @@
 /** Takes over the settings of the Argo CD Image Updater that an instance replaces. */
+import { servesOnlyArgo } from '../../../api/argo-kinds.ts';
 import { Failure } from '../../../base/failure.ts';
 import { formatRef, type KubeObject, refOf } from '../../../base/objects.ts';
 import { shortList } from '../../../base/text.ts';
@@ -104,13 +105,17 @@ async function replacedBy(kube: ClusterReader, instance: Instance, { real = [] }
 }
 
 /** Two may run side by side while one of them only does a dry run. */
-function rivalsOf({ settings }: Instance, replaced: readonly ReplacedUpdater[]): Failure[] {
+function rivalsOf({ settings, flags }: Instance, replaced: readonly ReplacedUpdater[]): Failure[] {
+  // Such an instance may be meant only for Flux's work.
+  const others = flags.controllers.filter((name) => name !== 'argocd');
+  const orKeep = servesOnlyArgo(flags.controllers) ? '' : `. To keep it, add --controllers=${others}`;
   return replaced
     .filter(
       ({ process }) =>
         isRunning(process.deployment) && flagOf(process, 'dry-run') !== 'true' && !settings.has('dry-run'),
     )
-    .map(({ process }) => stillRunning(process.deployment, 'would update the same Applications'));
+    .map(({ process }) => stillRunning(process.deployment, 'would update the same Applications'))
+    .map((failure) => failure.with({ fix: `${failure.fix}${orKeep}` }));
 }
 
 function unadoptable(several: readonly ReplacedUpdater[]) {

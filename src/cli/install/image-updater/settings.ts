@@ -1,10 +1,12 @@
 /** Sorts what Image Updater is set to do: what an instance can adopt, what has no effect, and what needs a step. */
+import { servesOnlyArgo } from '../../../api/argo-kinds.ts';
 import { podSettingsOf } from '../../../api/flux-flags/pod.ts';
 import { hasNoEffect, updaterBooleans, updaterVariables } from '../../../api/image-updater-flags.ts';
 import { Failure, failuresOf } from '../../../base/failure.ts';
 import { unlessForbidden } from '../../../clients/kube/errors.ts';
 import {
   flagOf,
+  isBefore,
   UPDATER_PROGRAM,
   type UpdaterProcess,
 } from '../../../inspect/cluster/image-updater/process.ts';
@@ -92,7 +94,9 @@ export class UpdaterSettings {
     const variables = Object.entries(settings.pod.settings.portable).map(
       ([name, value]) => `${name}=${value}`,
     );
-    if (variables.length > 0) settings.adopted.set('env', variables);
+    // Its proxy would also take the other controllers' requests.
+    if (variables.length > 0 && servesOnlyArgo(instance.flags.controllers))
+      settings.adopted.set('env', variables);
     return settings;
   }
 
@@ -130,6 +134,10 @@ export class UpdaterSettings {
 
   #adoptFlags(): void {
     for (const [theirs, ours] of Object.entries(SAME)) this.#adopt(theirs, ours);
+    if (this.#process.unreadable.has('watch-namespaces') && !isBefore(this.#process, 1, 2)) {
+      const fix = 'Give --watch-namespaces, or add --unset=watch-namespaces for all namespaces';
+      this.#lose("gets --watch-namespaces from a source that wasn't read", fix, 'watch-namespaces');
+    }
     if (this.adopted.has('dry-run') && `${this.#instance.flags.controllers}` !== 'argocd') {
       this.adopted.delete('dry-run');
       this.#lose(
