@@ -117,6 +117,9 @@ export const ApplicationReport = defineKind({
       ['Application', 'ApplicationReport', 'ImageUpdater'],
       'The kind of the object whose annotation fairlead.dev/suspend stops the checks.',
     ).optional(),
+    standbyFor: text(
+      'The Deployment of Argo CD Image Updater, as namespace/name, to which the updates are left.',
+    ).optional(),
     dryRun: flag('Whether updates are only reported, and never written.'),
     faults: list("The faults that aren't one image's.", fault).optional(),
     images: list('The followed images.', image).optional(),

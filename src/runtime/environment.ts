@@ -68,7 +68,11 @@ export function isInScope({ metadata }: KubeObject, { namespaces, shard }: Runti
 }
 
 /** Whether this instance reconciles an object. Every shard, and Flux too, reconciles an `unsharded` object. */
-export function runsHere(object: KubeObject, settings: RuntimeSettings, { unsharded = false } = {}): boolean {
+export function runsHere(
+  object: KubeObject,
+  settings: RuntimeSettings,
+  { unsharded = false, reportsStandby = false } = {},
+): boolean {
   if (unsharded) return isInScope(object, { ...settings, shard: {} });
-  return isInScope(object, settings) && !settings.standby.covers(object);
+  return isInScope(object, settings) && (reportsStandby || !settings.standby.covers(object));
 }

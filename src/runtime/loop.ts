@@ -31,6 +31,8 @@ export interface LoopDefinition {
   concurrency?: number;
   /** Every shard handles these objects, whatever their labels. Each shard needs all Alerts, for example. */
   unsharded?: boolean;
+  /** `run` also gets the objects that are left to a rival, and must do no more than report that. */
+  reportsStandby?: boolean;
   /** Most clusters lack the kind. Its absence is not logged, and start-up and readiness don't wait for its list. */
   optional?: boolean;
   /** Narrows the objects of this instance further. */
@@ -111,8 +113,9 @@ export class Loop {
   }
 
   #handles(object: KubeObject): boolean {
-    const { unsharded } = this.definition;
-    return runsHere(object, this.#env.settings, { unsharded }) && (this.definition.handles?.(object) ?? true);
+    return (
+      runsHere(object, this.#env.settings, this.definition) && (this.definition.handles?.(object) ?? true)
+    );
   }
 
   #onChange(before: KubeObject | undefined, after: KubeObject | undefined): void {

@@ -14,8 +14,10 @@ export function withStandby(definition: LoopDefinition, env: Environment): LoopD
   const runs = new Map<AbortController, KubeObject>();
   standby.subscribe((coveredBefore) => {
     for (const [run, object] of runs) if (standby.covers(object)) run.abort(new Superseded());
-    for (const object of env.caches.of(definition.type).list())
-      if (standby.covers(object) !== coveredBefore(object)) env.queues.wake(refOf(object));
+    for (const object of env.caches.of(definition.type).list()) {
+      const [was, is] = [coveredBefore(object), standby.covers(object)];
+      if (was !== is || (is && definition.reportsStandby)) env.queues.wake(refOf(object));
+    }
   });
   env.kube.signal.addEventListener('abort', () => {
     for (const run of runs.keys()) run.abort(env.kube.signal.reason);

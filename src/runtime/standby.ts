@@ -8,6 +8,8 @@ export interface Rival {
   /** Default: all. */
   namespace?: string | undefined;
   shard: LabelSelector;
+  /** Its `namespace/name`, where a Deployment shows that the rival runs. */
+  deployment?: string;
 }
 
 export interface DescribedRival extends Rival {
@@ -27,6 +29,7 @@ type Covers = (object: KubeObject) => boolean;
 
 /** Says which objects this instance leaves to rivals. */
 export class Standby {
+  rivalFor: (object: KubeObject) => Rival | undefined = () => undefined;
   covers: Covers = () => false;
   readonly #rivals = new Map<string, readonly Rival[]>();
   readonly #listeners = new Set<(coveredBefore: Covers) => void>();
@@ -37,10 +40,13 @@ export class Standby {
     // By namespace, so that a tenant's Leases cost other namespaces nothing.
     const byNamespace = groupBy([...this.#rivals.values()].flat(), ({ namespace }) => namespace);
     const coveredBefore = this.covers;
-    this.covers = (object) =>
-      [undefined, object.metadata.namespace].some((namespace) =>
-        byNamespace.get(namespace)?.some((rival) => reconciles(rival, object)),
-      );
+    const rivalFor = (object: KubeObject) => {
+      const findIn = (namespace?: string) =>
+        byNamespace.get(namespace)?.find((rival) => reconciles(rival, object));
+      return findIn() ?? findIn(object.metadata.namespace);
+    };
+    this.rivalFor = rivalFor;
+    this.covers = (object) => rivalFor(object) !== undefined;
     for (const listener of this.#listeners) listener(coveredBefore);
   }
 

@@ -1,4 +1,5 @@
 import { ImageUpdater } from '../../api/image-updater.ts';
+import { canonicalJson } from '../../base/digest.ts';
 import { watchedApplications } from '../../controllers/argocd/index.ts';
 import { UPDATED_KINDS, watchRunningUpdaters } from '../../inspect/cluster/image-updater/running.ts';
 import type { Environment } from '../../runtime/environment.ts';
@@ -30,6 +31,7 @@ async function follow({ kube, log, settings, tenancy }: Environment, argocdNames
     isTrusted: (namespace: string) => tenancy.adminNamespaces.matches(namespace),
   };
   let said: ReadonlySet<string> | undefined;
+  let known: string | undefined;
   for await (const { rivals, listed } of watchRunningUpdaters(kube, search, log)) {
     if (!said && !listed.some(({ namespace }) => namespace === argocdNamespace))
       log.warn(
@@ -38,7 +40,9 @@ async function follow({ kube, log, settings, tenancy }: Environment, argocdNames
       );
     const ours = rivals.filter(({ namespace }) => !namespace || settings.namespaces.matches(namespace));
     const messages = new Set(ours.map(({ message }) => message));
-    settings.standby.replace(ours, SOURCE);
+    // Each change makes every loop go through its objects.
+    if (canonicalJson(ours) !== known) settings.standby.replace(ours, SOURCE);
+    known = canonicalJson(ours);
     for (const message of messages) if (!said?.has(message)) log.warn({}, message);
     if (said?.size && messages.size === 0)
       log.info({}, 'Argo CD Image Updater has stopped, so Fairlead stops standing by');

@@ -56,11 +56,15 @@ export function applicationLoop(
     type: watchedApplications,
     controller: FIELD_MANAGER,
     trigger: triggerOf,
+    reportsStandby: true,
     stateOf: (object) => metrics.stateOf(object),
     metrics: metrics.definitions,
 
     async run(parts) {
       const { object } = parts;
+      const rival = parts.env.settings.standby.rivalFor(object);
+      // It isn't known yet whether Image Updater runs.
+      if (rival && !rival.deployment) return {};
       const ctx = new RunContext(parts);
       const key = keyOf(object.metadata);
       const state = Object.assign(ctx.memory(memory), { key });
@@ -80,7 +84,12 @@ export function applicationLoop(
 
       Object.assign(state, { isIgnored: false, isReportRemoved: false });
       const dryRun = isDryRun({ settings, object, claim });
-      const inputs = { ...inputsOf(object, requests, claim), dryRun: dryRun || undefined };
+      const inputs = {
+        ...inputsOf(object, requests, claim),
+        dryRun: dryRun || undefined,
+        standbyFor: rival?.deployment,
+      };
+      const isPaused = Boolean(inputs.suspendedBy ?? rival);
       const asked = [inputs.handledRequests, claim?.version].join();
       const since = tagListCutoff(
         state,
@@ -88,18 +97,18 @@ export function applicationLoop(
         settings.intervalMs,
       );
       const previous = reports.get(key)?.status ?? reportStatusOf(report, object);
-      if (inputs.suspendedBy || !hasSameSettings(inputs, previous)) services.places.release(key);
+      if (isPaused || !hasSameSettings(inputs, previous)) services.places.release(key);
       const result = new UpdateResult(previous);
       const { images, imagesOmitted, faults } = previous ?? {};
       let found: ReportStatus = { images, imagesOmitted, faults };
-      if (!inputs.suspendedBy) {
+      if (!isPaused) {
         await check({ ...services, object, claim, requests: asked, since, dryRun, result, ctx }, requests);
         found = redacted(mergeFindings(result.findings, previous, hasSameSettings(inputs, previous)), ctx);
       }
 
       const status = withReady({ ...inputs, ...found }, previous);
-      if (!inputs.suspendedBy) emitEvents(result, status, previous, ctx);
-      const checkedAt = inputs.suspendedBy ? reports.get(key)?.checkedAt : timestamp();
+      if (!isPaused) emitEvents(result, status, previous, ctx);
+      const checkedAt = isPaused ? reports.get(key)?.checkedAt : timestamp();
       reports.publish({ application: ctx.self, status, checkedAt });
       metrics.countCheck(status, previous);
       writer.write(ctx, bounded(status));

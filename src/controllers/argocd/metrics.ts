@@ -33,7 +33,7 @@ export class UpdateMetrics {
   }
 
   countCheck(status: ReportStatus, previous: ReportStatus | undefined): void {
-    if (status.suspendedBy) return;
+    if (status.suspendedBy || status.standbyFor) return;
     const writeOf = ({ name, write }: ImageStatus) => [name, write?.version, write?.time].join(' ');
     const earlier = new Set(previous?.images?.map(writeOf));
     const counts = getOrInsert(this.#counts, updaterKeyOf(status), () => {

@@ -92,6 +92,10 @@ function readinessOf(status: ReportStatus): ConditionState {
     const message = `Image updates are suspended by the annotation fairlead.dev/suspend on the ${suspendedBy}`;
     return { status: 'Unknown', reason: 'Suspended', message };
   }
+  if (status.standbyFor) {
+    const message = `Fairlead stands by while Argo CD Image Updater runs. Have the Deployment ${status.standbyFor} scaled to zero`;
+    return { status: 'Unknown', reason: 'StandingBy', message };
+  }
   const faults = faultsOf(status);
   if (faults[0])
     return {

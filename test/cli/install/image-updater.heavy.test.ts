@@ -1,5 +1,6 @@
 import { application, argoCrds } from '../../../lab/argocd.ts';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
+import { storedCondition } from '../../../src/runtime/status.ts';
 import {
   ARGO,
   imageUpdater,
@@ -72,12 +73,21 @@ test('Fairlead takes over from Image Updater, never writes beside it, and outlas
   const { daemon } = await startController(pod);
   const standbys = () => daemon.log().split('so Fairlead stands by for each Application').length - 1;
   await expect.poll(standbys).toBe(1);
+  const untilReported = (reason: string) =>
+    cluster.until(
+      ref('ApplicationReport', 'shop', ARGO),
+      (one) => storedCondition(one, 'Ready')?.reason === reason,
+    );
+  await untilReported('StandingBy');
   expect([registry.requests, parametersOf(await cluster.get(shop))]).toEqual([[], {}]);
   expect((await runIn(cluster, 'get', 'applications', '-n', ARGO)).stderr).toContain('Fairlead stands by');
   await scale(0);
   await untilParameter(cluster, shop, 'image.tag', '1.1.0');
+  await untilReported('Progressing');
   await scale(1);
-  await expect.poll(standbys).toBe(2);
+  const asked = await runIn(cluster, 'reconcile', 'application', 'shop', '-n', ARGO);
+  expect(asked.code).toBe(1);
+  expect(asked.stdout + asked.stderr).toContain('Have the Deployment argocd/updater scaled to zero');
   await cluster.apply(app('shop-c'));
 
   const [, removal = ''] = /"kubectl ([^"]+ delete [^"]+)"/.exec(installed.stdout) ?? [];
