@@ -4,6 +4,7 @@ import { podSettingsOf } from '../../api/flux-flags/pod.ts';
 import { Failure } from '../../base/failure.ts';
 import { type KubeObject, keyOf, type ObjectRef, refTo } from '../../base/objects.ts';
 import { unlessForbidden } from '../../clients/kube/errors.ts';
+import { abandonedObjectFindings } from './abandoned-objects.ts';
 import { type AdoptedSettings, takeOver } from './adoption.ts';
 import { planArgoAccess } from './argo-access.ts';
 import { argoConfigWarnings, readsArgoConfig } from './argo-rbac.ts';
@@ -156,6 +157,7 @@ export async function planInstall(kube: ClusterReader, request: InstallRequest):
     findings: [
       ...(adopted ? lost : []),
       ...updater.findings,
+      ...(await abandonedObjectFindings(kube, before, instance)),
       ...root.findings,
       ...edit.findings,
       ...argo.findings,

@@ -91,6 +91,15 @@ describe('which Applications are followed', () => {
     expect(await installed(running, [remedy])).toMatchObject({ args: undefined, findings: [] });
   });
 
+  test("the command for Argo CD alone doesn't end an installed instance's other work unasked", async () => {
+    const apps = manifest('kustomize.toolkit.fluxcd.io/v1', 'Kustomization', 'apps', {}, { namespace: 'a' });
+    const runs = ['--controllers=source,kustomize', '--controllers=argocd'];
+    expect((await installed([apps], runs)).findings).toEqual([
+      said(/^ObjectsAbandoned: .*Kustomization\/a\/apps.*--controllers=source,kustomize,argocd /),
+    ]);
+    expect((await installed([], runs)).findings).toEqual([]);
+  });
+
   test('patterns for names stop the command, and even with --force no other Application is followed', async () => {
     const objects = updater('v0.18.0', { args: ['--match-application-name=shop-*,blog'] });
     expect(await installed(objects)).toMatchObject({
