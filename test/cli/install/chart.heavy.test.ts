@@ -239,7 +239,7 @@ test("the chart has the package's version, and its args take the flags of run th
     valueAt(await read(join(CHART, 'values.schema.json')), 'properties', 'args', 'items', 'pattern'),
   );
   const setElsewhere =
-    /^(?:multi-tenant|no-.*|default-service-account|(?:admin|watch|watch-all)-namespaces|controllers|graceful-.*|(?:health|metrics|storage|receiver|events)-addr|storage-path|kubeconfig|context|enable-leader-election|advertise-host)$/;
+    /^(?:multi-tenant|no-.*|default-service-account|(?:admin|watch|watch-all)-namespaces|controllers|graceful-.*|(?:health|metrics|storage|receiver|events)-addr|webhook-(?:port|tls-path)|storage-path|kubeconfig|context|enable-leader-election|advertise-host)$/;
   const flags = runCommand.options.flatMap((option) =>
     option.hidden || setElsewhere.test(option.name()) ? [] : option.name(),
   );
