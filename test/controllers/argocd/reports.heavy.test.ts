@@ -87,7 +87,11 @@ test('each fault stays in the report with its fix until it ends, and costs one w
     missing: shop('missing', `${registry.host}/absent`),
     strategy: shop('strategy', image, { annotations: { 'cart.update-strategy': 'newest' } }),
     secret: shop('secret', image, { annotations: { 'cart.pull-secret': `secret:${other}/login#user` } }),
-    login: shop('login', image, { annotations: { 'write-back-method': 'git:secret:absent' } }),
+    login: shop('login', image, {
+      annotations: { 'write-back-method': 'git:secret:absent' },
+      source: {},
+      running: [`${image}:0.9.0`],
+    }),
   };
   await cluster.apply(...Object.values(apps));
   const failed = (app: KubeObject) =>
