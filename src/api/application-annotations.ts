@@ -104,7 +104,7 @@ function invalid(key: string, problem: string, fix: string): Failure {
   });
 }
 
-/** `warnings` are about annotations for an unlisted alias. Those are common and harmless, so not fatal. */
+/** `warnings` are about annotations that could not change which tag is chosen, such as those of an unlisted alias. */
 export function readAnnotations(annotations: Annotations = {}): UpdateConfig & { warnings: Failure[] } {
   const read = (key: string) => annotations[ANNOTATION_PREFIX + key]?.trim() || undefined;
   const entries = (splitList(read('image-list'), IMAGE_SEPARATOR) ?? []).map((entry) => {
@@ -175,22 +175,33 @@ function checkKeys(annotations: Annotations, prefixes: readonly string[]): Failu
     ...applicationKeys,
     ...prefixes.flatMap((prefix) => aliasKeys.map((key) => prefix + key)),
   ]);
-  const unknownKeys = Object.keys(annotations)
+  const read = (key: string) => annotations[ANNOTATION_PREFIX + key]?.trim() || undefined;
+  const warningFor = (key: string) => {
+    if (aliasKeys.some((suffix) => key.endsWith(`.${suffix}`)))
+      return invalid(key, 'is for an alias that image-list does not have', 'Remove it, or correct the alias');
+    const [value = '', strategyKey] = [read(key), `${key}.update-strategy`];
+    if (!known.has(strategyKey)) throw invalid(key, 'is unknown', fixForUnknown(key, known));
+    const strategy = read(strategyKey) ?? read('update-strategy') ?? 'semver';
+    if (value.toLowerCase() !== strategy.toLowerCase())
+      throw invalid(key, 'is unknown', fixForAlias(key, value));
+    return invalid(key, 'is unknown, and has no effect', `Rename it to ${strategyKey}, or remove it`);
+  };
+  return Object.keys(annotations)
     .filter((key) => key.startsWith(ANNOTATION_PREFIX))
     .map((key) => key.slice(ANNOTATION_PREFIX.length))
-    .filter((key) => !known.has(key));
-  const unknown = unknownKeys.find((key) => !aliasKeys.some((suffix) => key.endsWith(`.${suffix}`)));
-  if (unknown) throw invalid(unknown, 'is unknown', fixForUnknown(unknown, known));
-  return unknownKeys
-    .slice(0, MAX_WARNINGS)
-    .map((key) =>
-      invalid(key, 'is for an alias that image-list does not have', 'Remove it, or correct the alias'),
-    );
+    .filter((key) => !known.has(key))
+    .map(warningFor)
+    .slice(0, MAX_WARNINGS);
+}
+
+/** For a key that is only an alias, the value shows which setting was meant. */
+function fixForAlias(alias: string, value: string): string {
+  if (/^regexp:/i.test(value)) return `Did you mean ${alias}.allow-tags?`;
+  if (/^[a-z-]*$/i.test(value)) return `Did you mean ${alias}.update-strategy?`;
+  return `Remove it, and put a constraint after the image in image-list, like ${alias}=ghcr.io/shop/cart:1.x`;
 }
 
 function fixForUnknown(key: string, known: ReadonlySet<string>): string {
-  const ofAlias = `${key}.update-strategy`;
-  if (known.has(ofAlias)) return `Did you mean ${ofAlias}?`;
   const closest = closestMatch(key, known) ?? '';
   return editDistance(key, closest) <= key.length / 2 ? `Did you mean ${closest}?` : 'Remove it';
 }

@@ -78,9 +78,23 @@ test.each([true, false])(
 );
 
 test.each([
-  ['cart', 'Did you mean cart.update-strategy?'],
-  ['cart.alow-tags', 'Did you mean cart.allow-tags?'],
-  ['refresh', 'Remove it'],
-])('the fix for the unknown annotation %s', (key, fix) => {
-  expect(orError(() => updateConfigOf(appWith({ [key]: 'semver' }), undefined))).toEqual(saying(fix));
+  [{ cart: 'digest' }, 'Did you mean cart.update-strategy?'],
+  [{ cart: 'semver', 'update-strategy': 'newest-build' }, 'Did you mean cart.update-strategy?'],
+  [{ cart: 'regexp:^1' }, 'Did you mean cart.allow-tags?'],
+  [{ cart: '~1.2' }, 'after the image in image-list'],
+  [{ 'cart.alow-tags': 'semver' }, 'Did you mean cart.allow-tags?'],
+  [{ refresh: 'hard' }, 'Remove it'],
+])('the fix for the unknown annotation in %j', (annotations, fix) => {
+  expect(orError(() => updateConfigOf(appWith(annotations), undefined))).toEqual(saying(fix));
 });
+
+test.each([{ cart: 'semver' }, { cart: 'Digest', 'update-strategy': 'digest' }])(
+  'an alias that only repeats its strategy stops nothing: %j',
+  (annotations) => {
+    const { images, warnings } = updateConfigOf(appWith(annotations), undefined);
+    expect(images).toHaveLength(1);
+    expect(warnings.map((warning) => describeError(warning))).toEqual([
+      saying('Rename it to cart.update-strategy'),
+    ]);
+  },
+);
