@@ -64,10 +64,13 @@ function coloured(diff: string, paint: Paint): string {
 
 function summary({ choices, changes, findings }: UpdateReport, dryRun: boolean): string {
   const errors = countFindings(findings, 'error');
-  const tail = errors > 0 ? `; ${pluralize(errors, 'error')}` : '';
-  if (choices.length === 0)
+  const skipped = countFindings(findings, 'note');
+  const tail =
+    (errors > 0 ? `; ${pluralize(errors, 'error')}` : '') +
+    (skipped > 0 ? `; ${skipped} skipped, as the notes say` : '');
+  if (choices.length === 0 && skipped === 0)
     return `No value follows a policy through an automation, or an Application's settings${tail}. "fairlead check" says why`;
-  if (changes.length === 0) return errors > 0 ? `Nothing changed${tail}` : 'Everything is up to date';
+  if (changes.length === 0) return tail ? `Nothing changed${tail}` : 'Everything is up to date';
   const files = new Set(changes.map(({ file }) => file)).size;
   return `${dryRun ? 'Would change' : 'Changed'} ${pluralize(changes.length, 'value')} in ${pluralize(files, 'file')}${tail}`;
 }

@@ -1,6 +1,7 @@
 import { symlink } from 'node:fs/promises';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { checkCheckout } from '../../../src/inspect/checkout/check/check.ts';
 import type { ControllerFlags } from '../../../src/inspect/checkout/walk/installation/flags.ts';
 import { signal } from '../../engine/render/kustomize/support.ts';
@@ -18,7 +19,7 @@ import {
   TO_GIT,
   workloads,
 } from '../argo-fleet.ts';
-import { checkoutOf, type Files, fleet, manifest } from '../fleet.ts';
+import { checkoutOf, type Files, fleet, grant, helmRepository, manifest } from '../fleet.ts';
 
 async function checked(files: Files, flags: ControllerFlags = {}, paths?: string[]) {
   const report = await checkCheckout(await checkoutOf({ ...workloads, ...files }), { flags, paths, signal });
@@ -176,7 +177,132 @@ test.each<[string, Files, string[]]>([
     { 'apps/shop.yaml': `${application('shop', specOf('chart'), TO_GIT)}  project: [\n` },
     ['apps/shop.yaml:15 error InvalidYaml'],
   ],
+  [
+    'a misspelt kind',
+    { 'shop.yaml': application('shop', specOf('chart')).replace('Application', 'Aplication') },
+    ['shop.yaml:2 error InvalidSpec'],
+  ],
+  [
+    "a misspelt kind in a parent's folder",
+    {
+      'root.yaml': application('root', specOf('apps')),
+      'apps/set.yaml': applicationSet({}).replace('ApplicationSet', 'Applicationset'),
+      'apps/updater.yaml': imageUpdater('shops', {}).replace('ImageUpdater', 'ImageUpdate'),
+    },
+    ['apps/set.yaml:2 error InvalidSpec', 'apps/updater.yaml:2 error InvalidSpec'],
+  ],
+  [
+    "an ImageUpdater in Argo CD's own group",
+    { ...shop(TO_GIT), 'updater.yaml': imageUpdater('shops', {}).replace('argocd-image-updater.', '') },
+    ['updater.yaml:1 error InvalidSpec'],
+  ],
+  [
+    'a misspelt prefix',
+    { 'shop.yaml': application('shop', specOf('chart'), FOLLOWS_CART).replace('argocd-image', 'argo-image') },
+    ['shop.yaml:7 warning AnnotationsIgnored'],
+  ],
+  [
+    'annotations under another key',
+    { 'shop.yaml': application('shop', specOf('chart'), FOLLOWS_CART).replace('annotations', 'anotations') },
+    ['shop.yaml:7 warning AnnotationsIgnored'],
+  ],
+  [
+    "an image list in the values of another tool's chart",
+    {
+      'terraform/apps.yaml': JSON.stringify({ shop: { annotations: settings(TO_GIT) } }),
+      'root.yaml': application('root', specOf('chart')),
+    },
+    ['terraform/apps.yaml:undefined note NotRendered'],
+  ],
+  [
+    'a variable in the image list',
+    shop({ 'image-list': `cart=${CART}:\${range}` }),
+    ['apps/shop.yaml:7 note NotRendered'],
+  ],
+  [
+    'a write to another repository',
+    shop({ ...TO_GIT, 'git-repository': 'https://git.test/acme/other' }),
+    ['apps/shop.yaml:7 error NoEffect'],
+  ],
 ])('%s', async (_, files, expected) => expect((await checked(files)).found).toEqual(expected));
+
+const unbootstrapped = {
+  'flux/base/kustomization.yaml': 'resources: [charts.yaml]\n',
+  'flux/base/charts.yaml': helmRepository('flux-system/charts', 'url: https://charts.test'),
+  'flux/prod/kustomization.yaml': 'resources: [../base]\n',
+};
+const BROKEN = 'resources: [../base, missing.yaml]\n';
+
+test.each<[string, Files, string[]?]>([
+  ['an overlay that fails', { ...unbootstrapped, 'flux/prod/kustomization.yaml': BROKEN }],
+  ['a folder with no Flux object', { ...unbootstrapped, 'shop/prod/kustomization.yaml': BROKEN }],
+  ['a path that is given', { 'shop/prod/kustomization.yaml': BROKEN }, ['shop/prod', 'apps']],
+  [
+    "a build that only Flux's rules allow",
+    {
+      ...unbootstrapped,
+      'flux/prod/kustomization.yaml': 'resources: [../base, ../base/grant.yaml]\n',
+      'flux/base/grant.yaml': grant(
+        'shop/all',
+        'to: {namespaces: [team]}',
+        'resources: [{kind: Secret, name: a}]',
+      ),
+    },
+  ],
+])('an Application changes nothing about %s', async (_, files, paths) => {
+  const errorsIn = async (more: Files) =>
+    (
+      await checked({ 'apps/pod.yaml': workloads['shop/base/pod.yaml'], ...files, ...more }, {}, paths)
+    ).found.filter((one) => one.includes(' error '));
+  expect(await errorsIn(shop(TO_GIT))).toEqual(await errorsIn({}));
+});
+
+test('a Flux repository is checked as before if its Applications have no image updates', async () => {
+  const example = { 'docs/app.yaml': `${application('shop', specOf('chart'))}  ...\n` };
+  expect(await checked({ ...fleet, ...example })).toEqual(await checked(fleet));
+});
+
+test('nothing that a source names is fetched', async () => {
+  let connections = 0;
+  const server = createServer((socket) => socket.destroy(void connections++));
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => server[Symbol.asyncDispose]());
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const chartAt = (folder: string, more: Files) =>
+    Object.entries({ 'Chart.yaml': workloads['chart/Chart.yaml'], ...more }).map(([file, text]) => [
+      `${folder}/${file}`,
+      text,
+    ]);
+  const kustomizations = {
+    base: { resources: [`${url}/acme/base.git//app`] },
+    file: { resources: [`${url}/pod.yaml`] },
+    patch: { patches: [{ path: `${url}/patch.yaml` }] },
+    generator: { configMapGenerator: [{ name: 'a', files: [`${url}/a`] }] },
+    inflated: { helmCharts: [{ name: 'db', repo: url, version: '1.0.0' }] },
+  };
+  const specs = [
+    ...[...Object.keys(kustomizations), 'schema', 'dependency'].map((folder) => specOf(folder)),
+    specOf('chart', { helm: { valueFiles: [`${url}/values.yaml`] } }),
+    specOf('chart', { repoURL: `${url}/other.git` }),
+    { source: { repoURL: url, chart: 'db', targetRevision: '1.0.0' } },
+  ];
+  const { findings } = await checked(
+    Object.fromEntries([
+      ...Object.entries(kustomizations).map(([folder, it]) => [
+        `${folder}/kustomization.yaml`,
+        JSON.stringify(it),
+      ]),
+      ...chartAt('schema', { 'values.schema.json': JSON.stringify({ $ref: `${url}/schema.json` }) }),
+      ...chartAt('dependency', {
+        'Chart.yaml': `${workloads['chart/Chart.yaml']}dependencies: [{name: db, version: 1.0.0, repository: "${url}"}]\n`,
+      }),
+      ...specs.map((spec, index) => [`apps/${index}.yaml`, application(`shop-${index}`, spec, FOLLOWS_CART)]),
+    ]),
+  );
+  expect(connections).toBe(0);
+  expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+  expect(new Set(findings.map(({ object }) => object)).size).toBe(specs.length);
+});
 
 test('a source is read through a symlink', async () => {
   const folder = await checkoutOf({ ...workloads, ...shop(WRONG_KEY, specOf('linked')) });
@@ -305,7 +431,7 @@ test.each<[string, Files, string[], number]>([
         generators: [{ scmProvider: {} }],
       }),
     },
-    ['set.yaml:16 note NotRendered'],
+    ['set.yaml:11 note NotRendered', 'set.yaml:16 note NotRendered'],
     1,
   ],
   [

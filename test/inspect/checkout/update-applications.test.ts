@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ChartServer } from '../../../lab/charts.ts';
@@ -227,11 +227,63 @@ test.each<[string, Files, string[]]>([
         '$&\n    fairlead.dev/suspend: "true"',
       ),
     },
-    [],
+    ['note Skipped'],
   ],
+  [
+    'the Application is in a dry run',
+    {
+      'shop.yaml': application('shop', specOf('chart'), TO_GIT).replace(
+        'annotations:',
+        '$&\n    fairlead.dev/dry-run: "true"',
+      ),
+    },
+    ['note Skipped'],
+  ],
+  ...['suspend', 'dry-run'].map((name): [string, Files, string[]] => [
+    `its ImageUpdater has ${name}`,
+    {
+      'shop.yaml': application('shop', specOf('chart'), TO_GIT),
+      'updater.yaml': imageUpdater(
+        'shops',
+        { applicationRefs: [{ namePattern: '*', useAnnotations: true }] },
+        { [`fairlead.dev/${name}`]: 'true' },
+      ),
+    },
+    ['note Skipped'],
+  ]),
 ])('nothing is written if %s', async (_, files, found) => {
   expect(await (await setUp(files)).update()).toMatchObject({ diff: '', found });
 });
+
+test("the command doesn't call a skipped Application up to date", async () => {
+  const elsewhere = { ...TO_GIT, 'git-branch': 'staging' };
+  const { folder, mirror } = await setUp({ 'shop.yaml': application('shop', specOf('chart'), elsewhere) });
+  const env = { DOCKER_CONFIG: folder };
+  const { stderr } = await fairlead(['update', '.', '--mirror', mirror], { cwd: folder, env });
+  expect(stderr).toMatch(/Nothing changed; 1 skipped/);
+});
+
+test.each(['linked/values.yaml', '.git/values.yaml', 'module/values.json'])(
+  'the file %s is not written, since it is not in this repository',
+  async (file) => {
+    const helm = { valueFiles: [`/${file}`], ignoreMissingValueFiles: true };
+    const { folder, update } = await setUp({
+      'shop.yaml': application('shop', specOf('chart', { helm }), {
+        ...TO_GIT,
+        'write-back-target': `helmvalues:/${file}`,
+      }),
+      'module/.git': 'gitdir: ../.git/modules/module\n',
+    });
+    const outside = await checkoutOf({});
+    await symlink(outside, join(folder, 'linked'));
+    const { diff, found } = await update();
+    expect({ diff, findings: found.length, outside: await readdir(outside) }).toEqual({
+      diff: '',
+      findings: 1,
+      outside: [],
+    });
+  },
+);
 
 test('Applications that want different versions in one file are told so, and a path selects one', async () => {
   const files = {

@@ -5,7 +5,7 @@ import type { FileTree } from '../../../base/file-tree.ts';
 import { planChartFromTree } from '../helm/charts/build.ts';
 import type { Chart } from '../helm/charts/chart.ts';
 import { helmTemplateText } from '../helm/runner/run-helm.ts';
-import { withValuesSchemas } from '../helm/schema.ts';
+import { needsRelay, withValuesSchemas } from '../helm/schema.ts';
 import type { RenderTarget } from './render-target.ts';
 import { boundedTree } from './source-tree.ts';
 
@@ -33,7 +33,8 @@ export async function chartAt(tree: FileTree, folder: string, target: RenderTarg
 }
 
 export async function planTemplate(input: TemplateInput, target: RenderTarget) {
-  const { chart, releaseName, namespace, skipSchemaValidation } = input;
+  const { chart, releaseName, namespace } = input;
+  const skipSchemaValidation = input.skipSchemaValidation || (target.isOffline && needsRelay(chart));
   const files = new Map<string, Buffer>();
   // Helm sees only our names for files, so no text of a tenant's can name one on this machine.
   const staged = (content: Buffer) => {

@@ -13,6 +13,8 @@ export interface RenderTarget {
   signal: AbortSignal;
   mirrors: Mirrors;
   guard: AddressGuard;
+  /** If set, a values schema that refers to other documents is not enforced, since they would be fetched. */
+  isOffline?: boolean;
   /** For a chart's dependencies, and a kustomization's `helmCharts`. */
   chartRepositoryAt: RepositoryResolver;
   urlOfAlias?: AliasResolver;

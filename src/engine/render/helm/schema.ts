@@ -61,7 +61,7 @@ export async function withValuesSchemas<T>(
   });
 }
 
-function needsRelay(chart: Chart): boolean {
+export function needsRelay(chart: Chart): boolean {
   return refersOutside(schemaOf(chart)) || chart.subcharts.some(needsRelay);
 }
 

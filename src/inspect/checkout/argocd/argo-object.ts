@@ -1,13 +1,13 @@
-import { Application, ApplicationSet, AppProject } from '../../../api/application.ts';
+import { ApplicationSet } from '../../../api/application.ts';
 import { hasImageList } from '../../../api/application-annotations.ts';
 import { Grant } from '../../../api/grant.ts';
-import { ImageUpdater } from '../../../api/image-updater.ts';
 import type { Failure } from '../../../base/failure.ts';
 import type { FieldPath } from '../../../base/field-path.ts';
 import { isRecord, textAt } from '../../../base/json.ts';
 import { groupKindOf, type KubeObject, type ObjectType } from '../../../base/objects.ts';
 import type { SourceFiles } from '../../../engine/render/argocd/source-files.ts';
 import type { ObjectId } from '../../../runtime/access/decide.ts';
+import { intendedTypeOf } from '../walk/argo-kinds.ts';
 import type { DeclaredObject } from '../walk/cluster.ts';
 import { fieldAt } from '../walk/locate.ts';
 import { hasUnknownValue } from '../walk/placeholders.ts';
@@ -20,6 +20,8 @@ export const Deployment = { apiVersion: 'apps/v1', kind: 'Deployment' };
 export interface ArgoObject {
   id: ObjectId;
   object: KubeObject;
+  /** With the fields that the API server would drop. */
+  written: KubeObject;
   origin: Origin;
 }
 
@@ -61,9 +63,7 @@ export function isRelevant(document: unknown): document is KubeObject {
   if (!textAt(document, 'metadata', 'name')) return false;
   if (hasImageList(Object(fieldAt(document, annotationsFieldOf(document))))) return true;
   if (isOfType(type, Deployment)) return isFairlead(document);
-  return [Application, ApplicationSet, AppProject, ImageUpdater, Grant, Namespace, Secret].some((it) =>
-    isOfType(type, it),
-  );
+  return intendedTypeOf(type) !== undefined || [Grant, Namespace, Secret].some((it) => isOfType(type, it));
 }
 
 /** Argo CD's own variables, such as `${ARGOCD_APP_NAME}`, are known. */
@@ -77,6 +77,20 @@ export function annotationsFieldOf(document: unknown): FieldPath {
   const isOnPods =
     textAt(document, 'kind') !== ApplicationSet.kind && hasImageList(Object(fieldAt(document, ofPods)));
   return isOnPods ? ofPods : ['metadata', 'annotations'];
+}
+
+/** Wherever it is, and under any prefix. A source's values may have one for a child. */
+export function imageListFieldOf(value: unknown): FieldPath | undefined {
+  for (const [key, item] of isRecord(value) ? Object.entries(value) : []) {
+    const rest =
+      key.endsWith('image-list') && item !== null
+        ? []
+        : key === 'source'
+          ? undefined
+          : imageListFieldOf(item);
+    if (rest) return [key, ...rest];
+  }
+  return undefined;
 }
 
 export function isFairlead(deployment: unknown): boolean {

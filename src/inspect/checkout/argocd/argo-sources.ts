@@ -89,6 +89,7 @@ export class ArgoSources {
       signal,
       mirrors: new Mirrors([]),
       guard: UNGUARDED,
+      isOffline: !charts,
       chartRepositoryAt: charts?.repositoryAt ?? refuse,
       remotes: { file: refuse, repository: ({ url }) => refuse(url) },
     };

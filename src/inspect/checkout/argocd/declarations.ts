@@ -65,7 +65,7 @@ export class ArgoFindings {
 
   async locate(declared: ArgoObject, at: FieldPath): Promise<FilePosition> {
     const declarations = await declarationsOf(declared, this.#checkout);
-    const built = canonicalJson(fieldAt(declared.object, at) ?? null);
+    const built = canonicalJson(fieldAt(declared.written, at) ?? null);
     const written = ({ document, prefix }: Declaration) => fieldAt(document, [...prefix, ...at]);
     const having =
       declarations.find((one) => canonicalJson(written(one) ?? null) === built) ??

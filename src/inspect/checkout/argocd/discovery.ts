@@ -15,6 +15,7 @@ import { PARALLEL_BUILDS } from '../walk/walker.ts';
 import {
   type ArgoObject,
   asStored,
+  imageListFieldOf,
   isOfType,
   isRelevant,
   type Origin,
@@ -23,6 +24,7 @@ import {
 import { mayRenderInCluster } from './argo-sources.ts';
 import { type OriginContext, Origins } from './origins.ts';
 import { gitReferencesIn } from './own-repository.ts';
+import { hasImageListKey } from './survey.ts';
 
 /** A chart that deploys a renamed copy of its own Application would otherwise never end. */
 const MAX_NESTING = 16;
@@ -94,16 +96,10 @@ class Discovery {
   }
 
   async declare(origin: Origin, objects: readonly KubeObject[], nesting = 0): Promise<void> {
-    const declared = objects
-      .filter(isRelevant)
-      .map(asStored)
-      .map((written) => {
-        const object = inNamespace(
-          written,
-          written.metadata.namespace || this.#namespaceFor(written, origin),
-        );
-        return { id: objectIdOf(object), object, origin };
-      });
+    const declared = objects.filter(isRelevant).map((written) => {
+      const object = inNamespace(asStored(written), this.#namespaceFor(written, origin));
+      return { id: objectIdOf(object), object, written, origin };
+    });
     this.#objects.push(...declared);
     await this.#recordApplied(origin, declared);
     this.#context.repository.learn(objects.flatMap(gitReferencesIn));
@@ -133,9 +129,20 @@ class Discovery {
     }
     return {
       objects: [...distinct.values()],
-      faults: this.#faults.filter(({ origin }) => isKept(origin)),
+      faults: [...this.#faults.filter(({ origin }) => isKept(origin)), ...this.#unusedImageLists()],
       filterWithin: (folders) => this.#filterWithin(folders),
     };
+  }
+
+  /** Something that isn't built here may make Applications from them, as Terraform or a HelmRelease can. */
+  #unusedImageLists(): OriginFault[] {
+    const users = this.#objects.filter(({ written }) => imageListFieldOf(written));
+    const origins = new Set([...users, ...this.#faults].map(({ origin }) => origin));
+    const used = new Set([...origins].flatMap(({ files }) => files));
+    const failure = new Failure('NotRendered', 'nothing that is built here has its image-list');
+    return [...this.#context.survey.declaring]
+      .filter(([file, text]) => !used.has(file) && hasImageListKey(text))
+      .map(([file]) => ({ origin: this.#origins.ofFile(file), failure, isCertain: false }));
   }
 
   #filterWithin(folders: readonly string[]): (declared: Pick<ArgoObject, 'origin'>) => boolean {

@@ -112,11 +112,18 @@ function follow(
   const settings = readSettings(object, claim);
   for (const failure of settings.config?.warnings ?? [])
     findings.add(declared, failure.field ?? [], 'warning', failure);
+  let isPartial = hasUnknownPart([settings.config?.images, settings.config?.writeBack.method]);
   for (const { failure, position } of settings.faults) {
     const at = failure.field ?? (updater ? undefined : blame(failure, object, claim));
-    if (hasUnknownPart(at ? fieldAt(object, at) : failure.message)) continue;
-    if (at) findings.add(declared, at, 'error', failure);
+    if (hasUnknownPart(at ? fieldAt(object, at) : failure.message)) isPartial = true;
+    else if (at) findings.add(declared, at, 'error', failure);
     else if (updater) findings.add(updater.declared, fieldIn(updater, position), 'error', failure);
+  }
+  if (isPartial) {
+    findings.add(declared, updater ? ['metadata', 'name'] : annotationAt(object, []), 'note', {
+      reason: 'NotRendered',
+      message: 'an image was left out, because its settings depend on a value that only the cluster has',
+    });
   }
   const { app, writeBack, images } = settings;
   if (!app || !writeBack || hasUnknownPart(settings.config?.writeBack.method)) return undefined;

@@ -56,7 +56,10 @@ export class Origins {
   }
 
   ofKustomization(folder: string): Origin {
-    return this.#ofFolder(folder, { kustomize: {} });
+    const origin = this.#ofFolder(folder, { kustomize: {} });
+    if (!this.#context.survey.leadsToFlux(folder)) return origin;
+    // Flux lets a kustomization read more files than Argo CD does, and its own walk reports a failure.
+    return { ...origin, isGuess: true, produce: (checkout) => this.#kustomize(folder, checkout) };
   }
 
   /** Whatever installs it may give it other values. */

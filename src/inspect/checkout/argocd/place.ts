@@ -37,6 +37,12 @@ export async function place(
       mayRenderInCluster(failure) ||
       (!isComplete && ['SourceUnknown', 'SourceTypeUnknown'].includes(failure.reason));
     if (!mayWork) followed.report(image, 'error', failure, targetAnnotationsOf(image, failure.reason));
+    // Otherwise the source that wasn't rendered has a note.
+    else if (isComplete)
+      followed.report(image, 'note', {
+        reason: 'NotRendered',
+        message: `it was left out: ${failure.message}`,
+      });
   }
   return placed;
 }

@@ -7,10 +7,10 @@ import { isWithin, normalizePath } from '../../../base/paths.ts';
 import { joinPath, parentOf } from '../../../engine/artifacts/memory-tree.ts';
 import { KUSTOMIZATION_FILE_NAMES } from '../../../engine/render/kustomize/kustomization-file.ts';
 import { decodeFileText } from '../../../engine/yaml-edit/encoding.ts';
+import { argoTypesIn } from '../walk/argo-kinds.ts';
 import type { Checkout } from '../walk/checkout.ts';
 import { foldersAbove, isKustomizationFile, pathsReferencedBy } from '../walk/entry-points.ts';
 
-const ARGO_KIND = /\bkind["']?: *["']?(?:Application|ApplicationSet|AppProject|ImageUpdater)\b/;
 /** Also in the values of a chart that makes Applications. */
 const IMAGE_LIST = `${ANNOTATION_PREFIX}image-list`;
 const FAIRLEAD = /\bfairlead\.dev\/v1\b|app\.kubernetes\.io\/name["']?: *["']?fairlead\b/;
@@ -20,9 +20,17 @@ const PUBLIC_KEY = /-----BEGIN PUBLIC KEY|LS0tLS1CRUdJTiBQVUJMSUMgS0VZ/;
 const GLOBAL_IGNORE_RULES = /resource\.customizations\.ignoreDifferences\.(?:all|argoproj\.io_Application)\b/;
 const FLUX = /\bapiVersion["']?: *["']?[\w.]*fluxcd\.(?:controlplane\.)?io\/|\$imagepolicy/;
 
+export function isArgoText(text: string): boolean {
+  return argoTypesIn(text).length > 0 || text.includes(IMAGE_LIST);
+}
+
+/** Outside comments. */
+export function hasImageListKey(text: string): boolean {
+  return text.split('\n').some((line) => line.replace(/#.*/s, '').includes(IMAGE_LIST));
+}
+
 export function mayDeclare(text: string): boolean {
-  const isArgos = text.includes('argoproj.io/') && (ARGO_KIND.test(text) || text.includes(IMAGE_LIST));
-  return isArgos || FAIRLEAD.test(text) || PUBLIC_KEY.test(text);
+  return isArgoText(text) || FAIRLEAD.test(text) || PUBLIC_KEY.test(text);
 }
 
 /** Argo CD may build `helmCharts`, which Flux doesn't. */
@@ -41,9 +49,10 @@ function chartInputsOf(file: string, kustomization: unknown): string[] {
 export class Survey {
   /** The text of each file that may declare an object of Argo CD's, of Image Updater's or of Fairlead's. */
   readonly declaring = new Map<string, string>();
-  readonly fluxFiles: string[] = [];
+  readonly fluxFiles = new Set<string>();
   /** Whether Argo CD itself is told to ignore some differences in Applications. */
   hasGlobalIgnoreRules = false;
+  mentionsImageUpdater = false;
   /** The files and folders that each folder's kustomization names. */
   readonly #references = new Map<string, string[]>();
   readonly #reached = new Map<string, string[]>();
@@ -60,7 +69,8 @@ export class Survey {
         continue;
       const text = decodeFileText(await checkout.yamlFiles.read(file));
       survey.hasGlobalIgnoreRules ||= GLOBAL_IGNORE_RULES.test(text);
-      if (FLUX.test(text)) survey.fluxFiles.push(file);
+      survey.mentionsImageUpdater ||= /image[-_]?updater/i.test(text);
+      if (FLUX.test(text)) survey.fluxFiles.add(file);
       if (isKustomizationFile(file)) {
         const documents = (await checkout.documentsOf(file)).filter(isRecord);
         survey.#references.set(
@@ -91,6 +101,10 @@ export class Survey {
           : [...filesIn(yamlFiles, path)],
       );
     });
+  }
+
+  leadsToFlux(folder: string): boolean {
+    return this.filesOf(folder).some((file) => this.fluxFiles.has(file));
   }
 
   /** What may be applied by hand: files that nothing includes, kustomizations that no other names, and charts. */

@@ -1,9 +1,10 @@
 /** Walks a checkout that has Applications, and perhaps Flux objects too. */
 import { Application, ApplicationSet, AppProject } from '../../../api/application.ts';
+import { ImageUpdater } from '../../../api/image-updater.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { Failure, unlessRejected } from '../../../base/failure.ts';
-import { groupOf } from '../../../base/objects.ts';
 import { clampPath, isWithin } from '../../../base/paths.ts';
+import { intendedTypeOf } from '../walk/argo-kinds.ts';
 import type { Checkout } from '../walk/checkout.ts';
 import { builtFileFilter, type CheckoutIndex } from '../walk/checkout-index.ts';
 import { placeholderFor } from '../walk/placeholders.ts';
@@ -13,8 +14,8 @@ import { ArgoCheckout, installedFlags } from './argo-checkout.ts';
 import { type ArgoObject, Deployment, isOfType, isRelevant } from './argo-object.ts';
 import { ArgoSources, type ChartFetcher, workingTreeOf } from './argo-sources.ts';
 import { discover } from './discovery.ts';
-import { OwnRepository } from './own-repository.ts';
-import { Survey } from './survey.ts';
+import { gitReferencesIn, OwnRepository } from './own-repository.ts';
+import { isArgoText, Survey } from './survey.ts';
 
 /** What a checkout has Flux and Argo CD deploy. */
 export interface Deployments {
@@ -35,9 +36,12 @@ export async function walkWithApplications(
   const { flags = {}, signal } = options;
   const paths = (options.paths ?? []).map(clampPath);
   const survey = await Survey.of(checkout);
+  const hasFlux = survey.fluxFiles.size > 0;
+  // Fairlead would do nothing with its Applications.
+  if (hasFlux && !survey.mentionsImageUpdater) return { indexes: await walkCheckout(checkout, options) };
   const isEmpty = (error: unknown) => error instanceof Failure && error.reason === 'NotFound';
   const walked =
-    survey.fluxFiles.length > 0 ? await unlessRejected(walkCheckout(checkout, options), isEmpty) : [];
+    hasFlux || paths.length > 0 ? await unlessRejected(walkCheckout(checkout, options), isEmpty) : [];
 
   const repository = await OwnRepository.open(checkout);
   const argoNamespace = flags.argocdNamespace ?? (await argoNamespaceIn(checkout, survey));
@@ -51,19 +55,28 @@ export async function walkWithApplications(
     walker: new Walker({ remotes: 'skip', placeholder: placeholderFor, signal }),
   };
   const argo = new ArgoCheckout(context, await discover(context, walked ?? []), paths, flags);
-  const isArgos = ({ object }: ArgoObject) => groupOf(object.apiVersion) === groupOf(Application.apiVersion);
-  if (argo.faults.length > 0 || argo.selected.some(isArgos))
-    return { indexes: (walked ?? []).filter((index) => isForFlux(index, survey)), argo };
+  const isArgos = ({ object }: ArgoObject) => intendedTypeOf(object) && !isOfType(object, ImageUpdater);
+  if (argo.faults.length > 0 || argo.selected.some(isArgos)) {
+    const sourcePaths = argo.objects
+      .flatMap(({ object }) => gitReferencesIn(object))
+      .flatMap((one) => one.paths);
+    return { indexes: (walked ?? []).filter((index) => !isOnlyForArgo(index, survey, sourcePaths)), argo };
+  }
   // The text only mentions Applications, or the paths lead to none.
   return { indexes: walked?.length ? walked : await walkCheckout(checkout, options) };
 }
 
-/** Flux's rules would give false errors for the guessed folders that Argo CD deploys. */
-function isForFlux(index: CheckoutIndex, { fluxFiles }: Survey): boolean {
-  const { entryPoint, builds } = index.cluster;
-  if (entryPoint.bootstrapped) return true;
-  const hasFailed = builds.some(({ outcome }) => outcome instanceof Failure);
-  return fluxFiles.some(hasFailed ? (file) => isWithin(file, entryPoint.path) : builtFileFilter([index]));
+/** Flux's rules would give false errors for a folder with no Flux object that has Applications, or that one deploys. */
+function isOnlyForArgo(index: CheckoutIndex, survey: Survey, sourcePaths: readonly string[]): boolean {
+  const { path, bootstrapped } = index.cluster.entryPoint;
+  if (bootstrapped || survey.leadsToFlux(path) || [...survey.fluxFiles].some(builtFileFilter([index])))
+    return false;
+  const reached = survey.filesOf(path);
+  const declares = [...survey.declaring].some(
+    ([file, text]) => (isWithin(file, path) || reached.includes(file)) && isArgoText(text),
+  );
+  const isDeployed = sourcePaths.some((source) => isWithin(path, source) || isWithin(source, path));
+  return declares || (isDeployed && reached.length > 0);
 }
 
 /** Projects exist only in Argo CD's namespace, and most Applications are there too. */

@@ -71,7 +71,7 @@ export async function updateCheckout(folder: string, options: UpdateOptions): Pr
   }
   // The only notes that matter here say that an Application was skipped.
   const problems = (await findings.all()).filter(
-    ({ severity, reason }) => severity !== 'note' || reason === 'NotRendered',
+    ({ severity, reason }) => severity !== 'note' || ['NotRendered', 'Skipped'].includes(reason),
   );
   const diff = edits.map(diffOf).join('');
   if (!options.dryRun) await writeEdits(checkout.root, edits);

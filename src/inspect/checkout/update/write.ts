@@ -11,6 +11,18 @@ export interface FileEdit {
   after: Buffer;
 }
 
+/** Whether the path leads through a symlink, into Git's own folder, or into a submodule or a nested clone. */
+export async function isOutsideRepository(root: string, file: string): Promise<boolean> {
+  const statOf = (path: string) => lstat(path).catch(() => undefined);
+  let path = root;
+  for (const name of file.split('/')) {
+    path = join(path, name);
+    if (/^\.(?:\.|git)$/i.test(name) || (await statOf(path))?.isSymbolicLink()) return true;
+    if (await statOf(join(path, '.git'))) return true;
+  }
+  return false;
+}
+
 /**
  * Writes all temporary files before renaming any, so a full disk changes nothing. Also changes nothing
  * if any file was modified during the scans.

@@ -1,11 +1,10 @@
-import { Application } from '../../../api/application.ts';
+import { Application, ApplicationSet } from '../../../api/application.ts';
 import { filesIn } from '../../../base/file-tree.ts';
 import { decodeFileText } from '../../../engine/yaml-edit/encoding.ts';
 import type { DeploymentOptions, Deployments } from '../argocd/walk.ts';
+import { argoTypesIn } from './argo-kinds.ts';
 import type { Checkout } from './checkout.ts';
 import { walkCheckout } from './walk.ts';
-
-const APPLICATION_KIND = /\bkind["']?: *["']?Application(?:Set)?\b/;
 
 export async function walkDeployments(checkout: Checkout, options: DeploymentOptions): Promise<Deployments> {
   if (!(await mentionsApplication(checkout))) return { indexes: await walkCheckout(checkout, options) };
@@ -22,7 +21,7 @@ async function mentionsApplication({ yamlFiles }: Checkout): Promise<boolean> {
     if (!isUtf16 && !bytes.includes('argoproj.io/')) continue;
     const text = decodeFileText(bytes);
     if (text.includes('.argoproj.io/image-list')) return true;
-    if (text.includes(Application.apiVersion) && APPLICATION_KIND.test(text)) return true;
+    if (argoTypesIn(text).some((type) => type === Application || type === ApplicationSet)) return true;
   }
   return false;
 }

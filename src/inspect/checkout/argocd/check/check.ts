@@ -6,6 +6,7 @@ import type { ArgoCheckout } from '../argo-checkout.ts';
 import { ArgoFindings } from '../declarations.ts';
 import { deployedImages, reportUnusedImages } from '../deployed-images.ts';
 import { followedApplications } from '../followed.ts';
+import { reportMisspeltKinds } from '../misspelt-kinds.ts';
 import { checkReverts } from '../reverts.ts';
 import { withinRights } from '../rights.ts';
 import { reportOriginFaults, reportUnrendered } from '../unrendered.ts';
@@ -16,6 +17,7 @@ import { checkSelection } from './updaters.ts';
 export async function checkApplications(argo: ArgoCheckout, checkout: Checkout, collector: FindingCollector) {
   const findings = new ArgoFindings(checkout, collector);
   reportOriginFaults(argo, findings);
+  reportMisspeltKinds(argo, findings);
   checkSelection(argo, findings);
   const checked = await mapLimited(
     followedApplications(argo, findings),

@@ -9,6 +9,7 @@ import {
 import { ImageUpdater } from '../../../../api/image-updater.ts';
 import { kindOf } from '../../../../api/kinds.ts';
 import { unlessInvalid } from '../../../../base/failure.ts';
+import { formatFieldPath } from '../../../../base/field-path.ts';
 import { formatRef } from '../../../../base/objects.ts';
 import { refusalOf } from '../../../../runtime/access/access-denied.ts';
 import { tryParse } from '../../../../runtime/observations.ts';
@@ -16,13 +17,21 @@ import type { Problem } from '../../check/findings.ts';
 import { schemaProblemsOf } from '../../check/schema.ts';
 import { fieldAt } from '../../walk/locate.ts';
 import type { ArgoCheckout } from '../argo-checkout.ts';
-import { type ArgoObject, annotationsFieldOf, hasUnknownPart, isOfType } from '../argo-object.ts';
+import {
+  type ArgoObject,
+  annotationsFieldOf,
+  hasUnknownPart,
+  imageListFieldOf,
+  isOfType,
+} from '../argo-object.ts';
 import type { ArgoFindings } from '../declarations.ts';
 import { claimsOn, type DeclaredClaim } from '../followed.ts';
+import { correctTypeOf } from '../misspelt-kinds.ts';
 
 export function checkSelection(argo: ArgoCheckout, findings: ArgoFindings): void {
   for (const declared of argo.selected) {
     const { object } = declared;
+    if (correctTypeOf(object)) continue;
     const kind = kindOf(object);
     const resource = kind && tryParse(kind, object);
     for (const [at, problem, severity = 'error'] of kind ? schemaProblemsOf({ object, resource }) : [])
@@ -30,6 +39,18 @@ export function checkSelection(argo: ArgoCheckout, findings: ArgoFindings): void
     if (isOfType(object, ImageUpdater)) checkEntries(declared, argo, findings);
 
     const claim = isOfType(object, Application) ? allowedClaimOn(declared, argo, findings) : undefined;
+    const list =
+      isOfType(object, Application) &&
+      !hasImageList(object.metadata.annotations) &&
+      imageListFieldOf(declared.written);
+    if (list) {
+      findings.add(declared, list, 'warning', {
+        reason: 'AnnotationsIgnored',
+        message: `${formatFieldPath(list)} is not read`,
+        fix: `Write it as ${ANNOTATION_PREFIX}image-list in metadata.annotations`,
+      });
+      continue;
+    }
     const field = annotationsFieldOf(object);
     const keys = Object.keys(Object(fieldAt(object, field))).filter((key) =>
       key.startsWith(ANNOTATION_PREFIX),

@@ -1,14 +1,13 @@
 /** Chooses versions for a checkout's Applications, and edits its files as their write-back would. */
+import { hasDryRunAnnotation } from '../../../../api/annotations.ts';
 import { hasSuspendAnnotation } from '../../../../api/application-requests.ts';
 import { ImageUpdater } from '../../../../api/image-updater.ts';
 import { mapLimited } from '../../../../base/concurrency.ts';
 import { Failure, orFailure } from '../../../../base/failure.ts';
 import { formatRef, keyOf } from '../../../../base/objects.ts';
-import { isYamlPath } from '../../../../base/paths.ts';
 import { draftCommit } from '../../../../engine/argocd/commit-draft.ts';
 import type { FollowedImage } from '../../../../engine/argocd/followed-image.ts';
 import { type ChosenImage, describeLocation } from '../../../../engine/argocd/image-location.ts';
-import { parentOf } from '../../../../engine/artifacts/memory-tree.ts';
 import { formatVersion } from '../../../../engine/images/fields/image-field.ts';
 import { type SourceFiles, withFiles } from '../../../../engine/render/argocd/source-files.ts';
 import { decodeFileText } from '../../../../engine/yaml-edit/encoding.ts';
@@ -16,6 +15,7 @@ import { tryParse } from '../../../../runtime/observations.ts';
 import { validate } from '../../../validate.ts';
 import type { FindingCollector } from '../../check/findings.ts';
 import type { PolicyChoice, UpdateOptions, ValueChange } from '../../update/report.ts';
+import { isOutsideRepository } from '../../update/write.ts';
 import type { Checkout } from '../../walk/checkout.ts';
 import { withStarsForPlaceholders } from '../../walk/placeholders.ts';
 import { PARALLEL_BUILDS } from '../../walk/walker.ts';
@@ -24,6 +24,7 @@ import { hasUnknownPart } from '../argo-object.ts';
 import { ArgoFindings } from '../declarations.ts';
 import { type DeployedImages, deployedImages, reportUnusedImages } from '../deployed-images.ts';
 import { type FollowedApplication, followedApplications } from '../followed.ts';
+import { reportMisspeltKinds } from '../misspelt-kinds.ts';
 import { isInGit, type Placed, place } from '../place.ts';
 import { ignoringParentOf } from '../reverts.ts';
 import { withinRights } from '../rights.ts';
@@ -49,10 +50,14 @@ export class ApplicationUpdate {
   static async prepare(argo: ArgoCheckout, checkout: Checkout, collector: FindingCollector) {
     const findings = new ArgoFindings(checkout, collector);
     reportOriginFaults(argo, findings);
+    reportMisspeltKinds(argo, findings);
     reportInvalidUpdaters(argo, findings);
-    const active = followedApplications(argo, findings).filter(
-      ({ declared, claim }) => !claim?.isSuspended && !hasSuspendAnnotation(declared.object),
-    );
+    const active = followedApplications(argo, findings).filter((followed) => {
+      const why = whyNeverWritten(followed);
+      const problem = { reason: 'Skipped', message: `it was not updated, because ${why}` };
+      if (why) findings.add(followed.declared, ['metadata', 'name'], 'note', problem);
+      return !why;
+    });
     const jobs = await mapLimited(active, PARALLEL_BUILDS, async (followed) => {
       const deployed = await deployedImages(followed.app, argo.sources, argo.workingTree);
       reportUnrendered(followed, deployed, argo, findings);
@@ -188,10 +193,8 @@ export class ApplicationUpdate {
   async #record({ followed, deployed }: Job, placed: Placed, named: string, bytes: Buffer): Promise<void> {
     const { tree } = this.#files;
     const file = tree.realPath?.(named) ?? named;
-    // Submodules and nested clones are other repositories.
-    const isOurs = (path: string) => this.#checkout.yamlFiles.entry(path) || !this.#checkout.tree.entry(path);
-    if (![file, parentOf(file)].every(isOurs) && isYamlPath(file)) {
-      const message = `it was not written, because ${file} is in another repository`;
+    if (await isOutsideRepository(this.#checkout.root, file)) {
+      const message = `it was not written, because ${file} is outside this repository`;
       return followed.report(placed.followed, 'note', { reason: 'NotRendered', message });
     }
     const before = tree.entry(file) ? await tree.read(file) : Buffer.alloc(0);
@@ -205,6 +208,13 @@ export class ApplicationUpdate {
       to: formatVersion(placed.version),
     });
   }
+}
+
+function whyNeverWritten({ declared: { object }, claim }: FollowedApplication): string | undefined {
+  if (hasSuspendAnnotation(object)) return 'it is suspended';
+  if (hasDryRunAnnotation(object)) return 'it is in a dry run';
+  if (claim?.isSuspended) return `${formatRef(claim.updater)} is suspended`;
+  return claim?.isDryRun ? `${formatRef(claim.updater)} is in a dry run` : undefined;
 }
 
 function labelOf({ declared }: FollowedApplication, { label }: FollowedImage): string {
