@@ -8,6 +8,7 @@ import type { Excerpt, Page } from './markdown.ts';
 /** Flags of other programs, which these pages name outside a command of theirs. */
 const foreignFlags: Record<string, string> = {
   'docs/argocd.md': '--enable-helm',
+  'docs/compatibility.md': '--git-commit-method',
   'docs/kustomizations.md': '--field-manager',
   'docs/migrating.md': `--field-manager --receiverAddr --sops-age-secret --sops-vault-configmap --insecure-kubeconfig-exec
     --insecure-kubeconfig-tls --default-decryption-service-account --default-kubeconfig-service-account
