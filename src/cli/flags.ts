@@ -102,7 +102,7 @@ export function withTenancyFlags(command: Command): Command {
 export function withTenantAddressesFlag(command: Command): Command {
   return command.option(
     '--tenant-addresses <CIDR,...>',
-    'with --multi-tenant, the loopback, link-local and metadata addresses that tenants may reach',
+    "the loopback, link-local and metadata addresses that tenants and Applications' files may reach",
     parseAddressRanges,
   );
 }

@@ -10,7 +10,7 @@ export function normalizeRepoUrl(url: string): string {
     .replace(/^(?:ssh:\/\/|(?=[^/:]+@))([^/:]+)(?::(?!\d+\/))?/, (whole, host: string) =>
       whole.endsWith(':') ? `${host}/` : host,
     )
-    .replace(/(?:\.git)?\/*$/, '');
+    .replace(/(?:\.git)?(?<!\/)\/*$/, '');
 }
 
 /** Argo CD's globs: `*` stops at a slash unless it is the whole pattern, `**` doesn't, and `!` excludes. */

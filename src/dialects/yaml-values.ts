@@ -20,8 +20,13 @@ import { MAX_MERGED_KEYS } from './yaml-size.ts';
 const LINE = /([^\n\r\u0085\u2028\u2029]*)(?:\r\n|.|$)/gs;
 const CONTROL_CHARACTER = /[^\t\n\r\x20-\x7e\x85\xa0-\ufffd]/;
 
+/** For files that are held together, and so share the limits on size and aliases. */
+export function valuesParser(): YamlBatchParser {
+  return new YamlBatchParser({ schema: valuesSchema(), readEvents });
+}
+
 /** The first document, or null if it is empty. The others need not be valid. */
-export function parseFirstDocument(bytes: Uint8Array, fileName: string): unknown {
+export function parseFirstDocument(bytes: Uint8Array, fileName: string, parser = valuesParser()): unknown {
   const text = decodeText(bytes, fileName);
   const first = text.slice(0, firstDocumentEnd(text, fileName));
   const control = first.search(CONTROL_CHARACTER);
@@ -34,7 +39,7 @@ export function parseFirstDocument(bytes: Uint8Array, fileName: string): unknown
       'Write it as an escape in double quotes',
     );
   }
-  return asValue(new YamlBatchParser({ schema: valuesSchema(), readEvents }).document(first, fileName));
+  return asValue(parser.document(first, fileName));
 }
 
 function readEvents(text: string): YamlEvents {

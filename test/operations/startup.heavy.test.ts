@@ -35,6 +35,14 @@ test('missing programs are named at the start and at first use', async ({
   expect(await cluster.untilFailed(source)).toMatch(/git was not found. Install Git/);
 });
 
+test('an instance for Argo CD alone names the programs that render', async ({ folder, startController }) => {
+  const controller = await startController({ args: ['--controllers=argocd'], env: { PATH: folder } });
+  const missing = logLinesOf(controller).flatMap(
+    ({ msg }) => /program (\w+) was not found/.exec(msg)?.[1] ?? [],
+  );
+  expect(missing).toEqual(['git', 'helm', 'kustomize']);
+});
+
 test("Flux's tuning flags are accepted, and listed in the log", async ({ startController }) => {
   const args = ['--log-encoding=json', '--requeue-dependency=5s', '--feature-gates=OOMWatch=true'];
   const messages = logLinesOf(await startController({ args }));

@@ -9,7 +9,7 @@ const programs: Record<ControllerName, readonly string[]> = {
   kustomize: ['kustomize', 'sops'],
   helm: ['helm'],
   image: ['git'],
-  argocd: ['git'],
+  argocd: ['git', 'helm', 'kustomize'],
   notification: [],
 };
 

@@ -10,7 +10,7 @@ import { cloudLoginIn } from './cloud-login.ts';
 
 const SECRET_TYPE = 'argocd.argoproj.io/secret-type';
 /** URL forms that reach the same repository but could bypass a project's `sourceRepos` patterns. */
-const NON_CANONICAL_URL = /[/:]\.\.?(?:\/|$)|[^:]\/\/|[?#]|%(?!20)/;
+const NON_CANONICAL_URL = /[/:]\.\.? *(?:\/|$)|[^:]\/\/|[?#\\\p{Cc}]|%(?!20)/u;
 
 export const credentialKeys = [
   'password',
@@ -27,6 +27,16 @@ export function hasCredentials(data: SecretData): boolean {
 
 export function projectLendsCredentials(project: AppProjectSpec, url: string): boolean {
   return !NON_CANONICAL_URL.test(url) && projectAllowsRepository(project, url);
+}
+
+/** As in Argo CD, a project also lists each repository whose Secret is scoped to it. None counts as a pattern here. */
+export function repositoriesScopedTo(project: string, secrets: readonly KubeObject[]): string[] {
+  return secrets
+    .filter(({ metadata }) => metadata.labels?.[SECRET_TYPE] === 'repository')
+    .map((secret) => dataOf(secret))
+    .filter((data) => scopeOf(data) === project)
+    .map((data) => data.url?.toString().trim() ?? '')
+    .filter((url) => /^[^*?[\]{},!]+$/.test(url));
 }
 
 export function listRepositorySecrets(kube: KubeClient, namespace: string): Promise<KubeObject[]> {

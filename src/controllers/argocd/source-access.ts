@@ -1,8 +1,10 @@
 /** With which of Argo CD's credentials, if any, an Application may read a repository. */
 import { AppProject, type AppProjectSpec } from '../../api/application.ts';
-import { Failure, unlessRejected } from '../../base/failure.ts';
+import { trusting, UNGUARDED } from '../../base/address-guard.ts';
+import { Failure } from '../../base/failure.ts';
 import { type KubeObject, refTo } from '../../base/objects.ts';
 import { type GitRemote, parseGitUrl } from '../../clients/git/remote.ts';
+import { unlessForbidden, unlessUnknownKind } from '../../clients/kube/errors.ts';
 import { projectAllowsRepository } from '../../dialects/argo-repositories.ts';
 import { type RepositoryAccess, withScheme } from '../../engine/render/argocd/packaged-sources.ts';
 import { SharedReads } from '../../engine/render/argocd/shared-reads.ts';
@@ -15,6 +17,7 @@ import {
   isUsableBy,
   listRepositorySecrets,
   projectLendsCredentials,
+  repositoriesScopedTo,
   repositorySecretsFor,
 } from './repository-secrets.ts';
 
@@ -24,7 +27,7 @@ const argoObjects = new SharedReads<KubeObject[]>({ ttlMs: 10_000, maxSize: 8 })
 export class SourceAccess {
   readonly #run: AppRun;
   readonly #since: number;
-  #project: Promise<AppProjectSpec | undefined> | undefined;
+  #project: Promise<AppProjectSpec | 'missing' | 'unknown'> | undefined;
 
   constructor(run: AppRun, since: number) {
     this.#run = run;
@@ -35,16 +38,16 @@ export class SourceAccess {
   async requirePermitted(url: string): Promise<void> {
     const { app, settings } = this.#run;
     const project = await this.#readProject();
-    const isAccepted = project && projectAccepts(project, app, settings.namespace);
-    if (!project || (isAccepted && projectAllowsRepository(project, url))) return;
-    const what = isAccepted ? `the repository ${sanitizedUrl(url)}` : `the namespace ${app.namespace}`;
-    throw new Failure(
-      'AccessDenied',
-      `the AppProject ${settings.namespace}/${app.project} doesn't list ${what}`,
-      {
-        fix: 'Set spec.project to a project that does',
-      },
-    );
+    if (project === 'unknown') return;
+    const refusal = (problem: string) =>
+      new Failure('AccessDenied', `the AppProject ${settings.namespace}/${app.project} ${problem}`, {
+        fix: 'Set spec.project to a project that lists the repository and the namespace',
+      });
+    if (project === 'missing') throw refusal("doesn't exist");
+    if (!projectAccepts(project, app, settings.namespace))
+      throw refusal(`doesn't list the namespace ${app.namespace}`);
+    if (!projectAllowsRepository(project, url))
+      throw refusal(`doesn't list the repository ${sanitizedUrl(url)}`);
   }
 
   async gitRemote(url: string): Promise<GitRemote> {
@@ -73,15 +76,17 @@ export class SourceAccess {
     ]);
     const trusted = await this.#configMap(TLS_CERTIFICATES);
     const address = withScheme(url);
-    const host = URL.canParse(address) ? new URL(address).hostname : '';
+    const { host = '', hostname = '' } = URL.canParse(address) ? new URL(address) : {};
+    const guard = ctx.addressGuard();
     const { username, password, tlsClientCertData, tlsClientCertKey } = credentials ?? {};
     const isOn = (data: SecretData | undefined) =>
       /^(?:1|t|true)$/i.test(data?.insecureOCIForceHttp?.toString().trim() ?? '');
     return {
-      guard: ctx.addressGuard(),
+      // An index or a redirect may name any other server.
+      guard: guard === UNGUARDED ? trusting(ctx.tenancy.tenantGuard, host) : guard,
       login: present({ username, password }),
       certificates: present({
-        'ca.crt': trusted && dataOf(trusted)[host],
+        'ca.crt': trusted && dataOf(trusted)[hostname],
         'tls.crt': tlsClientCertData,
         'tls.key': tlsClientCertKey,
       }),
@@ -116,13 +121,22 @@ export class SourceAccess {
   async #acceptingProject(): Promise<AppProjectSpec | undefined> {
     const { app, settings } = this.#run;
     const project = await this.#readProject();
-    return project && projectAccepts(project, app, settings.namespace) ? project : undefined;
+    return typeof project === 'object' && projectAccepts(project, app, settings.namespace)
+      ? project
+      : undefined;
   }
 
-  #readProject(): Promise<AppProjectSpec | undefined> {
+  #readProject() {
     const { app, settings, ctx } = this.#run;
     const name = { name: app.project, namespace: settings.namespace };
-    this.#project ??= this.#ifReadable(ctx.observations.one(AppProject, name, projectView));
+    const read = async () => {
+      const project = await ctx.observations.one(AppProject, name, projectView);
+      // Argo CD makes `default` when its server first starts.
+      if (!project) return app.project === 'default' ? undefined : 'missing';
+      const scoped = repositoriesScopedTo(app.project, await this.#secrets());
+      return { ...project, sourceRepos: [...project.sourceRepos, ...scoped] };
+    };
+    this.#project ??= ifReadable(read()).then((project) => project ?? 'unknown');
     return this.#project;
   }
 
@@ -138,14 +152,14 @@ export class SourceAccess {
     return argoObjects.get(
       `${settings.namespace} ${key}`,
       options,
-      async () => (await this.#ifReadable(read())) ?? [],
+      async () => (await ifReadable(read())) ?? [],
     );
   }
+}
 
-  /** An instance with only Roles may read nothing in Argo CD's namespace. */
-  #ifReadable<T>(reading: Promise<T>): Promise<T | undefined> {
-    return unlessRejected(reading, () => !this.#run.ctx.signal.aborted);
-  }
+/** An instance with only Roles may read nothing in Argo CD's namespace. */
+function ifReadable<T>(reading: Promise<T>): Promise<T | undefined> {
+  return unlessForbidden(unlessUnknownKind(reading));
 }
 
 /** Undefined if no key has a value. */

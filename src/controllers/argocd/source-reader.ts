@@ -1,6 +1,6 @@
 /** How one run of an Application gets the files that Argo CD would render. */
 import { getOrInsert } from '../../base/collections.ts';
-import { unlessRejected } from '../../base/failure.ts';
+import { Failure, unlessRejected } from '../../base/failure.ts';
 import type { GitCache } from '../../clients/git/cache.ts';
 import type { GitRemote } from '../../clients/git/remote.ts';
 import { httpRequestOk } from '../../clients/http/client.ts';
@@ -22,6 +22,9 @@ import { SourceAccess } from './source-access.ts';
 
 /** An update waits this long for a server to answer, and then goes on without a render. */
 const ANSWER_TIMEOUT_MS = 15_000;
+
+/** A run holds them all in memory. */
+const MAX_SOURCES = 16;
 
 const gitSources = new WeakMap<GitCache, GitSources>();
 const sessions = new WeakMap<AppRun['ctx'], SourceSession>();
@@ -69,6 +72,10 @@ class SourceSession {
 
   async #fetch(source: ArgoSource): Promise<SourceFiles> {
     const { repoURL, chart } = source;
+    if (this.#files.size >= MAX_SOURCES) {
+      const message = `the Application reads more than ${MAX_SOURCES} charts, artifacts and revisions`;
+      throw new Failure('LimitExceeded', message, { fix: 'Split it' });
+    }
     await this.#access.requirePermitted(repoURL);
     if (repoURL.startsWith('oci://'))
       return readOciSource(source, await this.#access.repository(repoURL), this.#packageContext());
@@ -96,7 +103,7 @@ class SourceSession {
       argoNamespace: settings.namespace,
       signal,
       mirrors: settings.mirrors,
-      guard: ctx.addressGuard(),
+      guard: ctx.tenancy.tenantGuard,
       chartRepositoryAt: (url) => this.#chartRepository(url),
       urlOfAlias: (name) => this.#access.urlOfRepository(name),
       remotes: ctx.tenancy.remoteBases ? this.#remotes() : undefined,
@@ -112,7 +119,8 @@ class SourceSession {
         (await this.readGit(await this.#access.gitRemote(url), { targetRevision: ref }, ANSWER_TIMEOUT_MS))
           .tree,
       file: async (url, signal) => {
-        const route = settings.mirrors.route(url, ctx.addressGuard());
+        // A template can print the answer in an error, and Argo CD has tenants without --multi-tenant.
+        const route = settings.mirrors.route(url, ctx.tenancy.tenantGuard);
         const bounds = { maxBytes: limits.remoteFileBytes, timeoutMs: ANSWER_TIMEOUT_MS };
         return (await httpRequestOk({ ...route, ...bounds, signal })).body;
       },

@@ -152,6 +152,18 @@ test('a generated Application gets the new image and no other change, or a fault
     },
   );
   expect(new Set(outcomes)).toEqual(new Set(['updated', 'refused']));
+  // So that a change to the generator can't drop a kind of Application unnoticed.
+  const kinds = cases
+    .filter((_, index) => outcomes[index] === 'updated')
+    .flatMap(({ annotations, types }) => [
+      annotations['write-back-target']?.replace(/:.*/, '') ?? `${annotations['write-back-method']} ${types}`,
+      `${annotations['write-back-method']} ${types.length > 1 ? 'sources' : 'source'}`,
+    ]);
+  const expected = ['argocd', 'git'].flatMap((method) =>
+    ['Helm', 'Kustomize', 'source', 'sources'].map((kind) => `${method} ${kind}`),
+  );
+  if (!process.env.SEED)
+    expect(kinds).toEqual(expect.arrayContaining([...expected, 'helmvalues', 'kustomization']));
   expect(written.filter(({ path }) => !cases.some(({ state }) => path.startsWith(`${state.name}/`)))).toEqual(
     [],
   );
@@ -176,6 +188,11 @@ test("a source is read with Argo CD's credentials only where the project lists i
     return server;
   };
   const [listed, unlisted, scoped] = [await privateCharts(), await privateCharts(), await privateCharts()];
+  const own = await privateCharts();
+  const [open, local] = [await ChartServer.start(), await ChartServer.start()];
+  for (const server of [open, local]) onTestFinished(() => server.stop());
+  await local.publish(cart);
+  await open.publish(cart, { ...cart, version: '2.0.0', listed: { urls: [`${local.url}/cart-1.0.0.tgz`] } });
   const repository = await git.another({ private: true });
   const { identity, known_hosts } = await repository.sshCredentials();
   const dependencies = [{ name: 'cart', version: '1.0.0', repository: '@shop' }];
@@ -185,7 +202,14 @@ test("a source is read with Argo CD's credentials only where the project lists i
   const privatePackages = packages.private();
   await pushChart(privatePackages, cart);
   const inRegistry = privatePackages.image('cart').replace(/\/cart$/, '');
-  const sourceRepos = [inRegistry, listed.url, scoped.url, repository.sshUrl, UNREADABLE_REPOSITORY];
+  const sourceRepos = [
+    inRegistry,
+    listed.url,
+    open.url,
+    scoped.url,
+    repository.sshUrl,
+    UNREADABLE_REPOSITORY,
+  ];
   await inArgo(
     cluster,
     project('shop', { sourceRepos, sourceNamespaces: [cluster.namespace] }),
@@ -193,6 +217,7 @@ test("a source is read with Argo CD's credentials only where the project lists i
     repositorySecret('listed', { name: 'shop', url: listed.url, ...login }),
     repositorySecret('unlisted', { url: unlisted.url, ...login }),
     repositorySecret('scoped', { url: scoped.url, project: 'elsewhere', ...login }),
+    repositorySecret('own', { url: own.url, project: 'shop', ...login }),
     repositorySecret('oci', { url: inRegistry, insecureOCIForceHttp: 'true', ...git.credentials }),
     repositorySecret('ssh', { url: repository.sshUrl, sshPrivateKey: identity }),
     configMap('argocd-ssh-known-hosts-cm', { ssh_known_hosts: known_hosts }),
@@ -222,7 +247,13 @@ test("a source is read with Argo CD's credentials only where the project lists i
   expect(await outcomeOf('shop', from({ url: inRegistry }))).toBe('NoEffect');
   expect(await outcomeOf('shop', { repoURL: repository.sshUrl })).toBe('NoEffect');
 
+  expect(await outcomeOf('shop', from(own))).toBe('NoEffect');
+  expect(await outcomeOf('shop', from(open))).toBe('NoEffect');
+
   const unread = [
+    outcomeOf('shop', { ...from(open), helm: { valueFiles: [`${local.url}/index.yaml`] } }),
+    outcomeOf('shop', { ...from(open), targetRevision: '2.0.0' }),
+    outcomeOf('missing', from(local)),
     outcomeOf('shop', from(unlisted)),
     outcomeOf('shop', from(scoped)),
     outcomeOf('shop', {}),
@@ -233,6 +264,6 @@ test("a source is read with Argo CD's credentials only where the project lists i
     outcomeOf('missing', { repoURL: repository.sshUrl }),
   ];
   expect(await Promise.all(unread)).toEqual(unread.map(() => NEW_TAG));
-  expect(unlisted.requests).toEqual([]);
+  expect([unlisted.requests, local.requests]).toEqual([[], []]);
   expect(new Set(scoped.requests)).toEqual(new Set(['/index.yaml 401']));
 });

@@ -4,13 +4,13 @@ import { Failure, unlessThrows } from '../../../base/failure.ts';
 import { formatFieldPath } from '../../../base/field-path.ts';
 import { valueAt } from '../../../base/json.ts';
 import { isTag, splitImage } from '../../../clients/oci/name.ts';
-import { parseFirstDocument } from '../../../dialects/yaml-values.ts';
+import { parseFirstDocument, valuesParser } from '../../../dialects/yaml-values.ts';
 import { type FieldLayout, overrideLists } from '../../images/fields/manifest-targets.ts';
 import { kustomizationIn } from '../../images/fields/used-images.ts';
 import type { RenderTarget } from '../../render/argocd/render-target.ts';
 import { type ResolvedSource, readSmallFile } from '../../render/argocd/resolve-source.ts';
 import type { SourceReader } from '../../render/argocd/source-files.ts';
-import { locateFile, valueFilesOf } from '../../render/argocd/value-files.ts';
+import { fileParametersOf, valueFilesOf } from '../../render/argocd/value-files.ts';
 import type { ArgoSource } from '../application.ts';
 
 export interface Layer {
@@ -86,10 +86,13 @@ async function fileLayers(
   { resolved, read }: SourceAccess,
 ): Promise<Layer[]> {
   const { folder, files: own } = resolved;
+  const parser = valuesParser();
   const layerIn = async (file: { path: string; source: ArgoSource }, layout: FieldLayout): Promise<Layer> => {
     const { tree } = await read(file.source);
     const content =
-      tree.entry(file.path)?.type === 'file' ? parsed(await readSmallFile(tree, file.path)) : undefined;
+      tree.entry(file.path)?.type === 'file'
+        ? parsed(await readSmallFile(tree, file.path), parser)
+        : undefined;
     const name = file.source.chart ? `${file.path} of the chart ${file.source.chart}` : file.path;
     return { name, layout, content, file, isInSource: false };
   };
@@ -112,8 +115,7 @@ async function fileParameterLayers(
   { resolved, read }: SourceAccess,
 ): Promise<Layer[]> {
   const parameters = await Promise.all(
-    (resolved.source.helm?.fileParameters ?? []).map(async ({ name, path }) => {
-      const file = await locateFile(path ?? '', target, resolved, read);
+    (await fileParametersOf(target, resolved, read)).map(async ({ name, file }) => {
       const text = 'tree' in file ? (await readSmallFile(file.tree, file.path)).toString().trim() : '';
       return { name, value: isTag(splitImage(`:${text}`).tag ?? '') ? text : 'a file' };
     }),
@@ -123,6 +125,6 @@ async function fileParameterLayers(
 }
 
 /** Argo CD reports invalid values itself, and they must not block the images of other sources. */
-function parsed(yaml: string | Buffer): unknown {
-  return unlessThrows(() => parseFirstDocument(Buffer.from(yaml), 'values'));
+function parsed(yaml: string | Buffer, parser = valuesParser()): unknown {
+  return unlessThrows(() => parseFirstDocument(Buffer.from(yaml), 'values', parser));
 }

@@ -1,4 +1,3 @@
-import { Failure } from '../../../base/failure.ts';
 import { jsonAsYaml } from '../../../base/json.ts';
 import { splitManifest } from '../helm/manifest.ts';
 import { isHttpUrl } from '../kustomize/remote-address.ts';
@@ -12,10 +11,13 @@ import {
 import { type ResolvedSource, readSmallFile } from './resolve-source.ts';
 import type { SourceReader } from './source-files.ts';
 import type { HelmOptions } from './source-options.ts';
-import { locateFile, type RemoteValueFile, type ValueFile, valueFilesAndUrlsOf } from './value-files.ts';
-
-const MAX_INPUT_FILES = 256;
-const MAX_INPUT_MIB = 32;
+import {
+  fileParametersOf,
+  inputBudget,
+  type RemoteValueFile,
+  type ValueFile,
+  valueFilesAndUrlsOf,
+} from './value-files.ts';
 
 /** The crds folder is left out, since it holds no templates and may be large. */
 export async function planHelmSource(
@@ -34,8 +36,8 @@ export async function planHelmSource(
   const inline = helm.valuesObject === undefined ? helm.values : jsonAsYaml(helm.valuesObject);
   if (inline) values.push(Buffer.from(`${inline}${helm.valuesObject === undefined ? '' : '\n'}`));
   const setFiles = new Map<string, Buffer>();
-  for (const { name = '', path = '' } of helm.fileParameters ?? [])
-    setFiles.set(name, await contentOf(await locateFile(path, target, resolved, read)));
+  for (const { name, file } of await fileParametersOf(target, resolved, read))
+    setFiles.set(name, await contentOf(file));
 
   const substitute = (text: string) => substituteBuildEnvironment(text, target, source, files.revision);
   const { key, run } = await planTemplate(
@@ -66,7 +68,7 @@ function parameterFlags({ parameters = [] }: HelmOptions, substitute: (text: str
 }
 
 function inputReader({ remotes, signal }: RenderTarget) {
-  let [count, bytes] = [0, 0];
+  const charge = inputBudget();
   const fix = 'Put the values in a repository';
   const download = async (url: string) => {
     if (!isHttpUrl(url)) throw notRenderable(`a value file with the scheme ${url.replace(/:.*/s, '')}`, fix);
@@ -76,9 +78,7 @@ function inputReader({ remotes, signal }: RenderTarget) {
   };
   return async (file: ValueFile | RemoteValueFile): Promise<Buffer> => {
     const content = await ('url' in file ? download(file.url) : readSmallFile(file.tree, file.path));
-    bytes += content.length;
-    if (++count <= MAX_INPUT_FILES && bytes <= MAX_INPUT_MIB * 2 ** 20) return content;
-    const message = `the source has more than ${MAX_INPUT_FILES} value files, or ${MAX_INPUT_MIB} MiB of them`;
-    throw new Failure('LimitExceeded', message, { fix: 'Name fewer' });
+    charge(content.length);
+    return content;
   };
 }

@@ -6,7 +6,7 @@ import { planChartFromTree } from '../helm/charts/build.ts';
 import type { Chart } from '../helm/charts/chart.ts';
 import { helmTemplateText } from '../helm/runner/run-helm.ts';
 import { needsRelay, withValuesSchemas } from '../helm/schema.ts';
-import type { RenderTarget } from './render-target.ts';
+import { type RenderTarget, tenantOf } from './render-target.ts';
 import { boundedTree } from './source-tree.ts';
 
 export interface TemplateInput {
@@ -43,7 +43,7 @@ export async function planTemplate(input: TemplateInput, target: RenderTarget) {
     return name;
   };
   const cluster = await target.capabilities?.();
-  const [kubeVersion] = /\d+(?:\.\d+)+/.exec(input.kubeVersion || cluster?.kubeVersion || '') ?? [];
+  const [kubeVersion] = /(?<!\d)\d+(?:\.\d+)+/.exec(input.kubeVersion || cluster?.kubeVersion || '') ?? [];
   const apiVersions = input.apiVersions?.length ? input.apiVersions : (cluster?.apiVersions ?? []);
   const flags = [
     ...input.flags,
@@ -53,11 +53,11 @@ export async function planTemplate(input: TemplateInput, target: RenderTarget) {
     ...apiVersions.map((version) => `--api-versions=${version}`),
     ...(skipSchemaValidation ? ['--skip-schema-validation'] : []),
   ];
-  const { signal, app } = target;
+  const { signal } = target;
   // With no namespace, Helm takes that of Argo CD's Pod.
   const command = { operands: [releaseName], namespace: namespace || target.argoNamespace, flags };
   const template = (given: Chart) =>
-    helmTemplateText({ ...command, signal, tenant: app.namespace }, { chart: given, values: {}, files });
+    helmTemplateText({ ...command, signal, tenant: tenantOf(target) }, { chart: given, values: {}, files });
   return {
     key: fingerprint([command, digestsOf(chart), [...files.values()].map(sha256)]),
     run: () => (skipSchemaValidation ? template(chart) : withValuesSchemas(chart, target, template)),

@@ -14,8 +14,11 @@ import { chartAt, planTemplate } from './helm-template.ts';
 import { notRenderable, type RenderTarget } from './render-target.ts';
 import { readSmallFile } from './resolve-source.ts';
 import type { KustomizeOptions } from './source-options.ts';
+import { inputBudget } from './value-files.ts';
 
-const MAX_CHARTS = 32;
+/** For a whole build, with its bases. */
+const MAX_CHARTS = 100;
+const MAX_OUTPUT_MIB = 64;
 
 const text = z.string().nullish();
 const flag = z.boolean().nullish();
@@ -47,42 +50,53 @@ const outputs = new LRUCache<string, Buffer>({
   ttlAutopurge: true,
 });
 
-/** The manifests of each chart. */
-export async function inflateCharts(
+/** For one build: a function that gives the manifests of each chart of a kustomization. */
+export function chartInflater(options: KustomizeOptions, target: RenderTarget) {
+  let [count, bytes] = [0, 0];
+  return async (file: KustomizationFile): Promise<Buffer[]> => {
+    if (listAt(file.fields.helmChartInflationGenerator).length > 0)
+      throw notRenderable('helmChartInflationGenerator', 'Use helmCharts, which replaces it');
+    const entries = listAt(file.fields.helmCharts);
+    count += entries.length;
+    if (count > MAX_CHARTS) throw overLimit(`the build has more than ${MAX_CHARTS} charts`);
+    const manifests = [];
+    for (const entry of entries) {
+      const output = await inflate(parseEntry(entry), file, options, target);
+      bytes += output.length;
+      if (bytes > MAX_OUTPUT_MIB * MIB) throw overLimit(`the charts render more than ${MAX_OUTPUT_MIB} MiB`);
+      manifests.push(output);
+    }
+    return manifests;
+  };
+}
+
+async function inflate(
+  spec: HelmChart,
   file: KustomizationFile,
   options: KustomizeOptions,
   target: RenderTarget,
-): Promise<Buffer[]> {
-  if (listAt(file.fields.helmChartInflationGenerator).length > 0)
-    throw notRenderable('helmChartInflationGenerator', 'Use helmCharts, which replaces it');
-  const entries = listAt(file.fields.helmCharts);
-  if (entries.length > MAX_CHARTS) throw overLimit(`a kustomization has more than ${MAX_CHARTS} charts`);
-  const manifests = [];
-  for (const entry of entries) {
-    const spec = parseEntry(entry);
-    const chart = await chartOf(spec, file, target);
-    const { key, run } = await planTemplate(
-      {
-        chart,
-        releaseName: spec.releaseName || 'release-name',
-        namespace: spec.namespace || textAt(file.fields, 'namespace'),
-        values: await valuesOf(spec, chart, file, target),
-        flags: [
-          ...(spec.includeCRDs ? ['--include-crds'] : []),
-          ...(spec.skipHooks ? ['--no-hooks'] : []),
-          ...(spec.skipTests ? ['--skip-tests'] : []),
-        ],
-        // Argo CD always passes the destination's, which win over the entry's.
-        kubeVersion: options.kubeVersion,
-        apiVersions: options.apiVersions,
-      },
-      target,
-    );
-    const output = outputs.get(key) ?? Buffer.from(await run());
-    outputs.set(key, output);
-    manifests.push(output);
-  }
-  return manifests;
+): Promise<Buffer> {
+  const chart = await chartOf(spec, file, target);
+  const { key, run } = await planTemplate(
+    {
+      chart,
+      releaseName: spec.releaseName || 'release-name',
+      namespace: spec.namespace || textAt(file.fields, 'namespace'),
+      values: await valuesOf(spec, chart, file, target),
+      flags: [
+        ...(spec.includeCRDs ? ['--include-crds'] : []),
+        ...(spec.skipHooks ? ['--no-hooks'] : []),
+        ...(spec.skipTests ? ['--skip-tests'] : []),
+      ],
+      // Argo CD always passes the destination's, which win over the entry's.
+      kubeVersion: options.kubeVersion,
+      apiVersions: options.apiVersions,
+    },
+    target,
+  );
+  const output = outputs.get(key) ?? Buffer.from(await run());
+  outputs.set(key, output);
+  return output;
 }
 
 function parseEntry(entry: unknown): HelmChart {
@@ -120,9 +134,14 @@ async function valuesOf(
   { folder }: KustomizationFile,
   { remotes, signal }: RenderTarget,
 ): Promise<Buffer[]> {
-  const read = async (path: string) =>
-    (isHttpUrl(path) && (await remotes?.file(path, signal))) ||
-    readSmallFile(folder.tree, confinePath(path, folder.path));
+  const charge = inputBudget();
+  const read = async (path: string) => {
+    const content =
+      (isHttpUrl(path) && (await remotes?.file(path, signal))) ||
+      (await readSmallFile(folder.tree, confinePath(path, folder.path)));
+    charge(content.length);
+    return content;
+  };
   const base = valuesFile
     ? await read(valuesFile)
     : (chart.files.get('values.yaml')?.content ?? Buffer.alloc(0));

@@ -42,8 +42,9 @@ export function editKustomization(
  * list ends up sorted by name, which matters where one entry renames an image to the name of another.
  */
 function setImages(written: readonly unknown[], args: readonly string[]): unknown[] {
+  const byName = groupBy(written, (entry) => textAt(entry, 'name'));
   const set = args.map(parseImageArgument).map(({ name, ...parts }) => {
-    const old = written.find((entry) => textAt(entry, 'name') === name);
+    const old = byName.get(name)?.[0];
     const kept = Object.entries(parts).map(([key, part]) => [key, part === '*' ? valueAt(old, key) : part]);
     return { name, ...Object.fromEntries(kept.filter(([, part]) => part)) };
   });

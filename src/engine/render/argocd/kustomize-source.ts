@@ -6,9 +6,9 @@ import { runKustomize } from '../kustomize/kustomize.ts';
 import { RemoteLoader } from '../kustomize/remote-loader.ts';
 import type { BuildStage } from '../kustomize/stage.ts';
 import { stageBuild } from '../kustomize/stager.ts';
-import { inflateCharts } from './kustomize-charts.ts';
+import { chartInflater } from './kustomize-charts.ts';
 import { editKustomization } from './kustomize-edits.ts';
-import { type RenderPlan, type RenderTarget, substituteBuildEnvironment } from './render-target.ts';
+import { type RenderPlan, type RenderTarget, substituteBuildEnvironment, tenantOf } from './render-target.ts';
 import type { ResolvedSource } from './resolve-source.ts';
 
 /**
@@ -36,12 +36,12 @@ export async function planKustomizeSource(
   const fields = editKustomization(file.fields, { ...options, components }, (text) =>
     substituteBuildEnvironment(text, target, source, files.revision),
   );
-  const caller = { signal, namespace: target.app.namespace };
+  const caller = { signal, namespace: tenantOf(target) };
   const render = async (stage: BuildStage) => (await runKustomize(stage, caller)).toString();
   const stage = await stageBuild(
     // A copy, since staging rewrites the paths in it.
     { ...file, fields: structuredClone(fields) },
-    { signal, remotes, render, inflateCharts: (parent) => inflateCharts(parent, options, target) },
+    { signal, remotes, render, inflateCharts: chartInflater(options, target) },
   );
   return { key: stage.digest(), run: async () => splitManifest(await render(stage)) };
 }

@@ -10,7 +10,7 @@ import { isDigest } from '../../../clients/oci/name.ts';
 import { isRange, parseTagVersion, parseVersion } from '../../../dialects/semver.ts';
 import type { SecretData } from '../../../runtime/context.ts';
 import { unpackTarGz } from '../../artifacts/archive.ts';
-import { copyTree, MAX_ARTIFACT_BYTES, MemoryTree } from '../../artifacts/memory-tree.ts';
+import { copyTree, MemoryTree } from '../../artifacts/memory-tree.ts';
 import { CHART_LAYER, imageOf, resolveOciRef } from '../../artifacts/oci.ts';
 import { openRepository, type RegistryContext } from '../../credentials/registry.ts';
 import { type ChartRepository, openChartRepository } from '../helm/charts/repository.ts';
@@ -33,6 +33,8 @@ export type PackageContext = Pick<RegistryContext, 'signal' | 'mirrors' | 'chart
 
 /** For each request. An update waits for it, and goes on without a render. */
 const TIMEOUT_MS = 20_000;
+/** Every run that has an update holds its sources, and a small archive can unpack to much. */
+const MAX_UNPACKED_BYTES = 32 * MIB;
 const CONTENT_LAYER = /(?:\.tar(?:\+gzip)?|\.tar\.gzip)$/;
 
 /** Each holds an index, and Argo CD keeps one for longer. */
@@ -44,7 +46,7 @@ const charts = new SharedReads<{ version: string; archive: Buffer }>({
 });
 const trees = new SharedReads<MemoryTree>({
   ttlMs: 60_000,
-  maxSize: MAX_ARTIFACT_BYTES,
+  maxSize: 4 * MAX_UNPACKED_BYTES,
   sizeOf: (tree) => tree.weight,
 });
 
@@ -72,8 +74,8 @@ export function chartRepositoryAt(
       const { version, download } = await repository.find(name, range);
       return { version, archive: await download() };
     } catch (error) {
-      // Its index may be what failed, or be older than the version.
-      repositories.forget(key);
+      // Its index may be what failed, or be older than the version. One that timed out fails the next chart at once.
+      if (!(error instanceof Failure && error.code === 'TimedOut')) repositories.forget(key);
       throw error;
     }
   };
@@ -125,9 +127,9 @@ export async function readOciSource(
         fix: 'Push the manifests as one tar archive',
       });
     }
-    const blob = await repository.blob(layer, signal, MAX_ARTIFACT_BYTES);
+    const blob = await repository.blob(layer, signal, MAX_UNPACKED_BYTES);
     if (layer.mediaType === CHART_LAYER) return unpackChart(blob, signal);
-    return unpackTarGz(layer.mediaType.endsWith('gzip') ? blob : gzipSync(blob, { level: 0 }), signal);
+    return unpack(layer.mediaType.endsWith('gzip') ? blob : gzipSync(blob, { level: 0 }), signal);
   });
   return { tree, id: `oci ${digest}`, revision: digest };
 }
@@ -138,9 +140,26 @@ function ociRefOf(revision: string) {
   return isConstraint ? { semver: revision } : { tag: revision.replaceAll('+', '_') };
 }
 
+async function unpack(archive: Buffer, signal: AbortSignal): Promise<MemoryTree> {
+  const check = (size: number) => {
+    if (size <= MAX_UNPACKED_BYTES) return;
+    throw new Failure('LimitExceeded', `the source unpacks to more than ${MAX_UNPACKED_BYTES / MIB} MiB`, {
+      fix: 'Leave large files out of it',
+    });
+  };
+  let streamed = 0;
+  const tree = await unpackTarGz(archive, signal, (bytes) => {
+    streamed += bytes;
+    check(streamed);
+  });
+  // A path can imply hundreds of folders, which cost memory and no bytes of the archive.
+  check(tree.weight);
+  return tree;
+}
+
 /** With Chart.yaml at the root. */
 async function unpackChart(archive: Buffer, signal: AbortSignal): Promise<MemoryTree> {
-  const unpacked = await unpackTarGz(archive, signal);
+  const unpacked = await unpack(archive, signal);
   const folder = namesIn(unpacked, '').find((name) => unpacked.entry(`${name}/Chart.yaml`));
   if (folder === undefined) return unpacked;
   const tree = new MemoryTree();

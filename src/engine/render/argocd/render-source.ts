@@ -12,7 +12,7 @@ import { MIB } from '../kustomize/limits.ts';
 import { planDirectorySource } from './directory-source.ts';
 import { planHelmSource } from './helm-source.ts';
 import { planKustomizeSource } from './kustomize-source.ts';
-import { notRenderable, type RenderPlan, type RenderTarget } from './render-target.ts';
+import { notRenderable, type RenderPlan, type RenderTarget, tenantOf } from './render-target.ts';
 import { deploysNothing, type ResolvedSource, type ResolvedType, resolveSource } from './resolve-source.ts';
 import type { SourceReader } from './source-files.ts';
 import { withSubmodules } from './source-tree.ts';
@@ -40,15 +40,18 @@ const planners: Record<ResolvedType, Planner> = {
 /** By the digest of all that a render reads, so only a caller who holds the same content gets a result. */
 const summaries = new LRUCache<string, { images: string[]; strings: Buffer }>({
   maxSize: 16 * MIB,
-  sizeCalculation: ({ strings }) => 2 * strings.length + 512,
+  sizeCalculation: ({ images, strings }) => 2 * strings.length + 32 * images.length + 512,
   ttl: 600_000,
   ttlAutopurge: true,
 });
 const rendering = new KeyedMutex();
 
-/** A plan holds its whole chart in memory, so a project has only a few at once. Others don't wait for it. */
+/** A plan holds its whole chart in memory, so a tenant has only a few at once. Others don't wait for it. */
 const PLANS_AT_ONCE = Math.max(availableParallelism(), 4);
 const planning = new LRUCache<string, Semaphore>({ max: 1024 });
+
+/** A render may repeat a short text millions of times. */
+const MAX_OCCURRENCES = 100_000;
 
 /** Throws a Failure if the source can't be rendered as Argo CD would. A hook may have no name. */
 export function renderSource(
@@ -92,7 +95,7 @@ async function withPlan<T>(
     const plan = () => withSubmodules(() => planners[resolved.type](target, resolved, read));
     const turns = getOrInsert<string, Semaphore>(
       planning,
-      target.app.project,
+      tenantOf(target),
       () => new Semaphore(PLANS_AT_ONCE),
     );
     return await turns.run(async () => task(await plan()), target.signal);
@@ -123,8 +126,8 @@ function summarize(objects: readonly KubeObject[]) {
 
 function offsetsOf(strings: Buffer, text: string): number[] {
   const offsets: number[] = [];
-  for (let at = text ? strings.indexOf(text) : -1; at >= 0; at = strings.indexOf(text, at + 1))
-    offsets.push(at);
+  let at = text ? strings.indexOf(text) : -1;
+  for (; at >= 0 && offsets.length < MAX_OCCURRENCES; at = strings.indexOf(text, at + 1)) offsets.push(at);
   return offsets;
 }
 

@@ -12,6 +12,7 @@ export interface RenderTarget {
   argoNamespace: string;
   signal: AbortSignal;
   mirrors: Mirrors;
+  /** For what a chart's schema refers to. */
   guard: AddressGuard;
   /** If set, a values schema that refers to other documents is not enforced, since they would be fetched. */
   isOffline?: boolean;
@@ -41,8 +42,16 @@ export function instanceNameOf(app: Pick<ArgoApp, 'name' | 'namespace'>, argoNam
   return app.namespace === argoNamespace ? app.name : `${app.namespace}_${app.name}`;
 }
 
+/** Whose turn a render takes. In Argo CD's own namespace, the tenants are the projects. */
+export function tenantOf({ app, argoNamespace }: Pick<RenderTarget, 'app' | 'argoNamespace'>): string {
+  return app.namespace === argoNamespace ? `${argoNamespace}/${app.project}` : app.namespace;
+}
+
+/** A short text can name a variable many times. */
+const MAX_VARIABLE_LENGTH = 512;
+
 /** Go's `os.Expand`: a name in braces, a shell's special character, or a plain name. */
-const VARIABLE = /\$(?:\{([^}]*)\}|\{|([*#$@!?\d-])|(\w+))/g;
+const VARIABLE = /\$(?:\{([^}]{0,64})\}|\{|([*#$@!?\d-])|(\w+))/g;
 
 /** Replaces the variables of Argo CD's build environment. Any other becomes empty, and `$$` becomes `$`. */
 export function substituteBuildEnvironment(
@@ -63,9 +72,11 @@ export function substituteBuildEnvironment(
     ['ARGOCD_APP_SOURCE_PATH', source.path],
     ['ARGOCD_APP_SOURCE_TARGET_REVISION', source.targetRevision],
   ]);
-  return text.replace(
-    VARIABLE,
-    (_, braced?: string, special?: string, plain?: string) =>
-      variables.get(braced ?? special ?? plain ?? '') ?? '',
-  );
+  return text.replace(VARIABLE, (variable, braced?: string, special?: string, plain?: string) => {
+    const value = variables.get(braced ?? special ?? plain ?? '') ?? '';
+    if (value.length <= MAX_VARIABLE_LENGTH) return value;
+    throw new Failure('LimitExceeded', `${variable} is longer than ${MAX_VARIABLE_LENGTH} characters`, {
+      fix: 'Shorten the field that it stands for',
+    });
+  });
 }

@@ -2,15 +2,18 @@ import { Failure } from '../../../base/failure.ts';
 import { type FileTree, namesIn } from '../../../base/file-tree.ts';
 import { confinePath } from '../../../base/paths.ts';
 import type { ArgoSource } from '../../argocd/application.ts';
-import { expandBraces, nameMatcher } from '../../artifacts/glob.ts';
+import { nameMatcher } from '../../artifacts/glob.ts';
 import { joinPath } from '../../artifacts/memory-tree.ts';
 import type { RemoteTree } from '../kustomize/remote-address.ts';
 import { type RenderTarget, substituteBuildEnvironment } from './render-target.ts';
 import type { ResolvedSource } from './resolve-source.ts';
 import type { SourceReader } from './source-files.ts';
-import { boundedTree, withSubmodules } from './source-tree.ts';
+import { alternativesOf, treeBounder, withSubmodules } from './source-tree.ts';
 
 type Target = Pick<RenderTarget, 'app' | 'argoNamespace'>;
+
+const MAX_INPUT_FILES = 256;
+const MAX_INPUT_MIB = 32;
 
 export interface ValueFile {
   /** As `valueFiles` has it. */
@@ -26,6 +29,34 @@ export interface ValueFile {
 export interface RemoteValueFile {
   entry: string;
   url: string;
+}
+
+/** Returns a function that counts one of Helm's input files by its size, and throws past the limits. */
+export function inputBudget(): (size: number) => void {
+  let [count, bytes] = [0, 0];
+  return (size) => {
+    bytes += size;
+    if (++count <= MAX_INPUT_FILES && bytes <= MAX_INPUT_MIB * 2 ** 20) return;
+    const message = `the source has more than ${MAX_INPUT_FILES} value files, or ${MAX_INPUT_MIB} MiB of them`;
+    throw new Failure('LimitExceeded', message, { fix: 'Name fewer' });
+  };
+}
+
+/** 0 if it isn't known without reading the file. */
+function sizeOf(file: ValueFile | RemoteValueFile): number {
+  const entry = 'tree' in file && file.exists ? file.tree.entry(file.path) : undefined;
+  return entry?.type === 'file' ? entry.size : 0;
+}
+
+export async function fileParametersOf(target: Target, resolved: ResolvedSource, read: SourceReader) {
+  const charge = inputBudget();
+  const parameters = [];
+  for (const { name = '', path = '' } of resolved.source.helm?.fileParameters ?? []) {
+    const file = await locateFile(path, target, resolved, read);
+    charge(sizeOf(file));
+    parameters.push({ name, file });
+  }
+  return parameters;
 }
 
 /** The files of `valueFiles`, lowest first, and missing ones too. URLs are left out. */
@@ -44,22 +75,30 @@ export async function valueFilesAndUrlsOf(
   read: SourceReader,
 ): Promise<Array<ValueFile | RemoteValueFile>> {
   const listed = [];
-  for (const entry of resolved.source.helm?.valueFiles ?? [])
+  const [countEntry, charge, bounded] = [inputBudget(), inputBudget(), treeBounder()];
+  for (const entry of resolved.source.helm?.valueFiles ?? []) {
+    countEntry(0);
     listed.push(await locateFile(entry, target, resolved, read));
+  }
   const keyOf = (file: ValueFile | RemoteValueFile) =>
     'url' in file ? file.url : `${file.source.repoURL} ${file.source.chart ?? ''} ${file.path}`;
   const named = new Set(listed.map(keyOf));
   const files = new Map<string, ValueFile | RemoteValueFile>();
   for (const file of listed) {
-    const matches = 'path' in file && /[*?[]/.test(file.path) ? await matchesOf(file) : [];
+    const matches =
+      'path' in file && /[*?[]/.test(file.path) ? await matchesOf(file, bounded(file.tree)) : [];
     const found = matches.length > 0 ? matches.filter((match) => !named.has(keyOf(match))) : [file];
-    for (const one of found) if (!files.has(keyOf(one))) files.set(keyOf(one), one);
+    for (const one of found) {
+      if (files.has(keyOf(one))) continue;
+      charge(sizeOf(one));
+      files.set(keyOf(one), one);
+    }
   }
   return [...files.values()];
 }
 
 /** An entry of `valueFiles`, or the path of a file parameter. */
-export async function locateFile(
+async function locateFile(
   entry: string,
   target: Target,
   { source: merged, files, folder }: ResolvedSource,
@@ -82,10 +121,9 @@ export async function locateFile(
   return { entry, source, path: tree.realPath?.(given) ?? given, exists, tree };
 }
 
-function matchesOf(glob: ValueFile): Promise<ValueFile[]> {
+function matchesOf(glob: ValueFile, tree: RemoteTree): Promise<ValueFile[]> {
   return withSubmodules(() => {
-    const tree = boundedTree(glob.tree);
-    const paths = expandBraces(glob.path).flatMap((pattern) => [...matching(tree, '', pattern.split('/'))]);
+    const paths = alternativesOf(glob.path).flatMap((pattern) => [...matching(tree, '', pattern.split('/'))]);
     // The library sorts the matches of alternatives, and otherwise gives a folder's files before its subfolders'.
     if (glob.path.includes('{')) paths.sort();
     return paths.map((path) => ({ ...glob, path: tree.realPath?.(path) ?? path, exists: true }));
@@ -99,7 +137,7 @@ function* matching(tree: FileTree, path: string, [part, ...rest]: readonly strin
     yield* matching(tree, path, rest.length > 0 ? rest : ['*']);
     for (const name of namesIn(tree, path)) yield* matching(tree, joinPath(path, name), [part, ...rest]);
   } else {
-    const matches = nameMatcher(part.replace(/(?<!\\)\[!/g, '[^'));
+    const matches = nameMatcher(part);
     for (const name of namesIn(tree, path).filter(matches)) yield* matching(tree, joinPath(path, name), rest);
   }
 }

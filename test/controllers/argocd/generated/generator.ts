@@ -74,7 +74,8 @@ export function generateApplication(seed: number, lab: Lab): GeneratedApplicatio
   const namespace = random.pick(lab.argoNamespace, lab.otherNamespace);
   const instance = namespace === lab.argoNamespace ? name : `${namespace}_${name}`;
   const state: DesiredState = { name, instance, sources: [], files: {} };
-  const place = random.pick('spec', 'overrides', 'target');
+  // Not left to chance, so that any 15 seeds in a row give each place with each tool.
+  const place = (['spec', 'overrides', 'target'] as const)[seed % 3] ?? 'spec';
   let tags = 0;
   const draft: Draft = {
     ...lab,
@@ -91,7 +92,7 @@ export function generateApplication(seed: number, lab: Lab): GeneratedApplicatio
       state.files[repository] = { ...state.files[repository], [path]: text };
     },
   };
-  const main = random.chance(60) ? helmSource(draft) : kustomizeSource(draft);
+  const main = seed % 5 < 3 ? helmSource(draft) : kustomizeSource(draft);
   const parts = [
     main,
     ...(main.ref ? [{ type: 'Directory', source: main.ref }] : []),

@@ -143,6 +143,12 @@ test('a source reads no file of this machine, runs no program and ends', async (
     'exec/kustomization.yaml': 'generators: [run.yaml]\n',
     'exec/run.yaml': toYaml(manifest('shop.test/v1', 'Run', 'run', {})),
     'jsonnet/main.jsonnet': '{}',
+    'many/kustomization.yaml': toYaml({
+      resources: ['../one'],
+      helmCharts: Array(100).fill({ name: 'cart' }),
+    }),
+    'one/kustomization.yaml': toYaml({ helmCharts: [{ name: 'cart' }] }),
+    ...chartFiles(chart('cart'), 'one/charts/cart'),
   });
   const { images } = publicRenderer(folder);
   const refusals: Array<[object, RegExp]> = [
@@ -152,6 +158,7 @@ test('a source reads no file of this machine, runs no program and ends', async (
     [{ helm: { fileParameters: [{ name: `tag=${local},other`, path: 'tag.txt' }] } }, /holds "=" or ","/],
     [{ helm: { releaseName: `--values=${local}` } }, /release name/],
     [{ path: 'loop' }, /more than/],
+    [{ path: 'many' }, /more than 100 charts/],
     [{ path: 'home' }, /is absolute/],
     [{ path: 'exec' }, /is a program/],
     [{ path: 'jsonnet' }, /can't render Jsonnet/],

@@ -71,7 +71,7 @@ function limitsOf({ chartLimits = defaultChartLimits }: RegistryContext) {
 
 /** The URL without credentials or trailing slashes. */
 export function sanitizedUrl(url: string): string {
-  return url.replace(/(?<=:\/\/)[^/]*@/, '').replace(/\/+$/, '');
+  return url.replace(/(?<=:\/\/)[^/]*@/, '').replace(/(?<!\/)\/+$/, '');
 }
 
 async function choose(versions: ChartVersion[], chart: string, range: string, { url }: ChartRepositorySpec) {
