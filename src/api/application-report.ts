@@ -22,6 +22,9 @@ export type ImagePhase = (typeof IMAGE_PHASES)[number];
 /** The reason of an Application's event when it is Ready again after a fault. */
 export const RECOVERED = 'Recovered';
 
+/** The reasons of an Application's Warnings that are no faults, so that no `Recovered` follows them. */
+export const CHOICE_WARNINGS = ['TagPassedOver', 'RollingBack', 'FutureBuildTime'] as const;
+
 /** In the order in which a check takes them. */
 export const UPDATE_STEPS = ['Choose', 'Place', 'Write'] as const;
 export type UpdateStep = (typeof UPDATE_STEPS)[number];

@@ -146,6 +146,8 @@ const DAMAGE =
 
 /** ssh's process id and a tunnel's port would make each retry's message a new one, and so a new alert. */
 const SSH_LOG_DETAILS = /^packet\.c:\S+ \(.*?pid=\d+\): (.*?)(?: (?:by|with|to) \S+ port \d+)/gm;
+/** So would the time that curl took to fail. */
+const CURL_DURATION = / after \d+ (?:ms|milliseconds)\b/g;
 
 /** Turns what a failed `git` printed into a cause and a fix. */
 export function explainGitError(
@@ -154,7 +156,7 @@ export function explainGitError(
   stderr: string,
   secrets: readonly string[],
 ): Failure {
-  const text = redact(stderr, secrets).replace(SSH_LOG_DETAILS, '$1');
+  const text = redact(stderr, secrets).replace(SSH_LOG_DETAILS, '$1').replace(CURL_DURATION, '');
   const cause = causes.find(({ pattern }) => pattern.test(text));
   const lines = text
     .split(/[\r\n]+/)

@@ -1,7 +1,7 @@
 import { checkAnnotations } from '../../api/annotations.ts';
 import { applicationStatus } from '../../api/application.ts';
 import { hasImageList } from '../../api/application-annotations.ts';
-import { ApplicationReport, type ReportStatus, reportStatusOf } from '../../api/application-report.ts';
+import { ApplicationReport, type ReportStatus } from '../../api/application-report.ts';
 import {
   hasSuspendAnnotation,
   holdsLastingRequest,
@@ -10,6 +10,7 @@ import {
 import { canonicalJson } from '../../base/digest.ts';
 import { type KubeObject, keyOf, timestamp } from '../../base/objects.ts';
 import { type UpdaterClaim, updateConfigOf } from '../../engine/argocd/updater-claims.ts';
+import { storedReportStatus } from '../../runtime/access/stored-report.ts';
 import { RunContext } from '../../runtime/context.ts';
 import type { LoopDefinition, Requeue } from '../../runtime/loop.ts';
 import { defineMemory } from '../../runtime/memory.ts';
@@ -21,6 +22,7 @@ import { bounded, redacted } from './report-bounds.ts';
 import { mergeFindings, withReady } from './report-status.ts';
 import type { ReportWriter } from './report-writer.ts';
 import type { ReportStore } from './reports.ts';
+import { withSteadyTexts } from './steady-texts.ts';
 import { type CutoffMemory, tagListCutoff } from './tag-list-cutoff.ts';
 import { isPassing, UpdateResult } from './update-result.ts';
 import { winningClaim } from './updater-claims.ts';
@@ -32,8 +34,10 @@ interface ApplicationMemory extends CutoffMemory {
   key?: string;
   /** The log already says that it isn't followed. */
   isIgnored?: boolean;
-  /** Its report is removed only once, so that this can't fight an instance that follows it. */
-  isReportRemoved?: boolean;
+  /** What was done to its report. Each is done once, so that this can't fight an instance that follows it. */
+  cleanup?: 'emptied' | 'removed' | undefined;
+  /** The requests that the last check answered. A new one gets the servers' present words. */
+  asked?: string;
 }
 
 export function applicationLoop(
@@ -77,12 +81,15 @@ export function applicationLoop(
         if (isAnnotated && !state.isIgnored) ctx.log.info({}, NOT_FOLLOWED);
         state.isIgnored = isAnnotated;
         forget(key);
-        if (!state.isReportRemoved) writer.write(ctx, undefined);
-        state.isReportRemoved ||= !report || !holdsLastingRequest(report);
+        const cleanup = report && holdsLastingRequest(report) ? 'emptied' : 'removed';
+        if (state.cleanup !== 'removed' && state.cleanup !== cleanup) {
+          writer.write(ctx, undefined);
+          state.cleanup = cleanup;
+        }
         return {};
       }
 
-      Object.assign(state, { isIgnored: false, isReportRemoved: false });
+      Object.assign(state, { isIgnored: false, cleanup: undefined });
       const dryRun = isDryRun({ settings, object, claim });
       const inputs = {
         ...inputsOf(object, requests, claim),
@@ -96,14 +103,18 @@ export function applicationLoop(
         { requests: asked, settings: inputs.observedSettings },
         settings.intervalMs,
       );
-      const previous = reports.get(key)?.status ?? reportStatusOf(report, object);
-      if (isPaused || !hasSameSettings(inputs, previous)) services.places.release(key);
+      const latest = reports.get(key)?.status;
+      const previous = latest ?? storedReportStatus(report, object);
+      const isSameSettings = hasSameSettings(inputs, previous);
+      if (isPaused || !isSameSettings) services.places.release(key);
       const result = new UpdateResult(previous);
       const { images, imagesOmitted, faults } = previous ?? {};
       let found: ReportStatus = { images, imagesOmitted, faults };
       if (!isPaused) {
         await check({ ...services, object, claim, requests: asked, since, dryRun, result, ctx }, requests);
-        found = redacted(mergeFindings(result.findings, previous, hasSameSettings(inputs, previous)), ctx);
+        found = redacted(mergeFindings(result.findings, previous, isSameSettings), ctx);
+        if (isSameSettings && asked === state.asked) found = withSteadyTexts(found, latest);
+        state.asked = asked;
       }
 
       const status = withReady({ ...inputs, ...found }, previous);

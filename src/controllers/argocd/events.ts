@@ -4,6 +4,7 @@ import { conditionOf } from '../../api/conditions.ts';
 import { shortList } from '../../base/text.ts';
 import type { RunContext } from '../../runtime/context.ts';
 import { defineMemory } from '../../runtime/memory.ts';
+import { withoutVarying } from './steady-texts.ts';
 import { describeChange, type UpdateResult } from './update-result.ts';
 
 const sentEvents = defineMemory(() => ({ notices: new Set<string>() }));
@@ -24,8 +25,8 @@ export function emitEvents(
     ctx.event('Normal', 'ImagesUpdated', `Argo CD has deployed ${deployed.join('; ')}`);
   const sent = ctx.memory(sentEvents);
   for (const { reason, message } of notices)
-    if (!sent.notices.has(message)) ctx.event('Normal', reason, message);
-  sent.notices = new Set(notices.map(({ message }) => message));
+    if (!sent.notices.has(withoutVarying(message))) ctx.event('Normal', reason, message);
+  sent.notices = new Set(notices.map(({ message }) => withoutVarying(message)));
 
   const [skipped, skippedBefore] = [skippedIn(status), skippedIn(previous)];
   if (skipped.some((image) => !skippedBefore.includes(image))) {

@@ -1,6 +1,7 @@
 /** A tenant's text and a registry's answers go into a report, which must stay small and free of secrets. */
 import type { Fault, ImageStatus, ReportStatus } from '../../api/application-report.ts';
 import { isRecord } from '../../base/json.ts';
+import { redact } from '../../base/redact.ts';
 import { truncateMiddle } from '../../base/text.ts';
 import type { RunContext } from '../../runtime/context.ts';
 
@@ -10,6 +11,8 @@ const MAX_FAULTS = 10;
 const MAX_TEXT_LENGTH = 4000;
 const MAX_GRANT_LENGTH = 8000;
 const MAX_IMAGES_BYTES = 256 * 1024;
+/** The fields that can quote a server or a file. The next check compares the others, so a mask would break them. */
+const PROSE = new Set(['message', 'location', 'why', 'syncError', 'undoneBy']);
 
 /** Without the run's secrets, and with each text cut to a length that a person reads. */
 export function redacted(
@@ -26,8 +29,8 @@ export function redacted(
       grant: grant && JSON.stringify(grant).length <= MAX_GRANT_LENGTH ? grant : undefined,
     }));
   const cleanImage = ({ faults, passedOver, phase, ...texts }: ImageStatus): ImageStatus => ({
-    ...mapTexts({ ...texts, passedOver: passedOver?.slice(0, MAX_PASSED_OVER) }, (text) =>
-      cut(ctx.redactInfo(text)),
+    ...mapTexts({ ...texts, passedOver: passedOver?.slice(0, MAX_PASSED_OVER) }, (text, key) =>
+      cut(PROSE.has(key) ? ctx.redactInfo(text) : redact(text)),
     ),
     phase,
     faults: cleanFaults(faults),
@@ -63,14 +66,10 @@ export function bounded(status: ReportStatus): ReportStatus {
   };
 }
 
-function mapTexts<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === 'string') return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change)) as T;
+function mapTexts<T>(value: T, change: (text: string, key: string) => string, key = ''): T {
+  if (typeof value === 'string') return change(value, key) as T;
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change, key)) as T;
   if (!isRecord(value)) return value;
-  // A masked digit would make a time invalid.
-  const entries = Object.entries(value).map(([key, item]) => [
-    key,
-    key === 'time' ? item : mapTexts(item, change),
-  ]);
+  const entries = Object.entries(value).map(([name, item]) => [name, mapTexts(item, change, name)]);
   return Object.fromEntries(entries) as T;
 }

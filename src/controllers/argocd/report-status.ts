@@ -45,14 +45,18 @@ export function mergeFindings(
 ): Pick<ReportStatus, 'images' | 'faults'> {
   const earlier = isSameSettings ? previous : undefined;
   const general = found.faults.filter(({ image }) => image === undefined);
+  const wasStopped = ({ name, phase }: ImageState) =>
+    !phase && found.faults.some(({ image = name, isPassing }) => image === name && isPassing);
   const images = found.images.map((state): ImageStatus => {
     const own = found.faults.filter(({ image }) => image === state.name);
     const before = earlier?.images?.find(({ name }) => name === state.name);
-    const wasStopped = !state.phase && [...own, ...general].some(({ isPassing }) => isPassing);
-    const kept = wasStopped ? before : undefined;
+    const kept = wasStopped(state) ? before : undefined;
     // What followed from another version says nothing of this one.
     const isSameChoice = !state.chosen || state.chosen === kept?.chosen;
-    const faults = withUnreached(own, isSameChoice ? kept?.faults : undefined, stepOf([state]));
+    const faults = joined(
+      own,
+      kept?.faults?.filter(({ step }) => isSameChoice && isBefore(state, step)),
+    );
     return {
       ...state,
       chosen: state.chosen ?? kept?.chosen,
@@ -63,17 +67,34 @@ export function mergeFindings(
       faults,
     };
   });
-  const wasStopped = found.faults.some(({ isPassing }) => isPassing);
-  return {
-    images,
-    faults: withUnreached(general, wasStopped ? earlier?.faults : undefined, stepOf(found.images)),
-  };
+  const unreached = earlier?.faults?.filter(
+    (fault) =>
+      !general.some(({ reason }) => reason === fault.reason) &&
+      isUnreached(fault, earlier.images ?? [], found.images.filter(wasStopped)),
+  );
+  return { images, faults: joined(general, unreached) };
 }
 
-/** Adds the earlier faults of the steps that this check didn't reach. Sorted, since steps end in any order. */
-function withUnreached(found: readonly FoundFault[], earlier: readonly Fault[] = [], reached: UpdateStep) {
+/** Whether every image that an Application's fault held up has now been stopped at an earlier step. */
+function isUnreached(
+  { step }: Fault,
+  before: readonly ImageStatus[],
+  stopped: readonly ImageState[],
+): boolean {
+  const heldUp = before.filter((image) => image.phase === 'Failed' && !isBefore(image, step));
+  return (
+    heldUp.length > 0 &&
+    heldUp.every(({ name }) => stopped.some((state) => state.name === name && isBefore(state, step)))
+  );
+}
+
+function isBefore(image: ImageState, step: UpdateStep): boolean {
+  return UPDATE_STEPS.indexOf(stepOf([image])) < UPDATE_STEPS.indexOf(step);
+}
+
+/** Sorted, since steps end in any order. */
+function joined(found: readonly FoundFault[], unreached: readonly Fault[] = []): Fault[] | undefined {
   const own = found.map(({ image: _image, isPassing: _isPassing, ...fault }): Fault => fault);
-  const unreached = earlier.filter(({ step }) => UPDATE_STEPS.indexOf(step) > UPDATE_STEPS.indexOf(reached));
   const all = [...own.sort((a, b) => compareText(a.message, b.message)), ...unreached];
   return all.length > 0 ? all : undefined;
 }

@@ -54,16 +54,16 @@ export class ReportWriter {
   }
 
   async #drain(key: string): Promise<void> {
-    for (let failures = 0; this.#pending.has(key); ) {
-      const isDone = await this.#writes.run(() => this.#attempt(key, failures >= MAX_RETRIES));
-      if (!isDone) await sleep(backoffMs(failures++, FIRST_RETRY_MS, MAX_RETRY_MS));
+    for (let failures = 0; ; ) {
+      const done = await this.#writes.run(() => this.#attempt(key, failures >= MAX_RETRIES));
+      if (!done) await sleep(backoffMs(failures++, FIRST_RETRY_MS, MAX_RETRY_MS));
+      else if (this.#pending.get(key) === done) return void this.#pending.delete(key);
     }
   }
 
-  /** False if it is to be tried again. Otherwise the Application's next check does that. */
-  async #attempt(key: string, isLast: boolean): Promise<boolean> {
-    const write = this.#pending.get(key);
-    if (!write) return true;
+  /** The write that it is done with, or undefined to try again. After the last try, the next check does that. */
+  async #attempt(key: string, isLast: boolean): Promise<PendingWrite | undefined> {
+    const write = this.#pending.get(key) as PendingWrite;
     try {
       await this.#store(write);
       this.#hasWarned = false;
@@ -73,12 +73,11 @@ export class ReportWriter {
         if (!this.#hasWarned) write.log.warn(fields, NO_REPORTS);
         this.#hasWarned = true;
       } else if (!write.kube.signal.aborted) {
-        if (!isLast) return false;
+        if (!isLast) return undefined;
         write.log.warn(fields, 'The ApplicationReport was not written');
       }
     }
-    if (this.#pending.get(key) === write) this.#pending.delete(key);
-    return true;
+    return write;
   }
 
   async #store({ kube, object, status }: PendingWrite): Promise<void> {

@@ -1,3 +1,4 @@
+import type { CHOICE_WARNINGS } from '../../api/application-report.ts';
 import type { TagList } from '../../clients/oci/recent-tags.ts';
 import type { RegistryRepository } from '../../clients/oci/repository.ts';
 import type { KeyPolicy } from '../verify/signature-policy.ts';
@@ -35,5 +36,5 @@ export interface ChoiceExplanation {
   /** The best of the tags that would have won. */
   passedOver: PassedOverTag[];
   /** What the owner may not expect, though it is no fault. */
-  warnings: Array<{ reason: 'TagPassedOver' | 'RollingBack' | 'FutureBuildTime'; message: string }>;
+  warnings: Array<{ reason: (typeof CHOICE_WARNINGS)[number]; message: string }>;
 }

@@ -3,7 +3,13 @@ import type { Fault, ImagePhase, ImageStatus, UpdateStep } from '../../../src/ap
 import { requestHoldersOf } from '../../../src/api/application-requests.ts';
 import { redact } from '../../../src/base/redact.ts';
 import { bounded, redacted } from '../../../src/controllers/argocd/report-bounds.ts';
-import { type FoundFault, mergeFindings, withReady } from '../../../src/controllers/argocd/report-status.ts';
+import {
+  type Findings,
+  type FoundFault,
+  mergeFindings,
+  withReady,
+} from '../../../src/controllers/argocd/report-status.ts';
+import { UpdateResult } from '../../../src/controllers/argocd/update-result.ts';
 
 const cart = { name: 'cart', image: 'registry.test/cart' };
 const fault = (reason: string, step: UpdateStep): Fault => ({ reason, message: reason, step });
@@ -70,16 +76,62 @@ test.each([
 });
 
 test("a fault that is kept stays once, and so does the whole Application's", () => {
-  const down = { images: [cart], faults: [found('Down', 'Choose')] };
-  const first = mergeFindings(down, { images: [refused], faults: [fault('NoLogin', 'Write')] }, true);
+  const outage = { images: [cart], faults: [found('Down', 'Choose')] };
+  const first = mergeFindings(outage, { images: [refused], faults: [fault('NoLogin', 'Write')] }, true);
   expect(first).toMatchObject({
     faults: [{ reason: 'NoLogin' }],
     images: [{ passedOver, location: 'values.yaml' }],
   });
-  expect(mergeFindings(down, first, true)).toEqual(first);
+  expect(mergeFindings(outage, first, true)).toEqual(first);
   expect(mergeFindings({ images: [{ ...cart, phase: 'Current' }], faults: [] }, first, true)).toEqual({
     images: [{ ...cart, phase: 'Current' }],
   });
+});
+
+const mail = { name: 'mail', image: 'registry.test/mail' };
+const placed = { chosen: '1.1.0', location: 'values.yaml' };
+const down = found('Down', 'Choose');
+
+test.each<[string, ImageStatus[], Findings, string[]]>([
+  [
+    'stays while the image that met it is stopped, though another gets further',
+    [
+      { ...cart, ...placed, phase: 'Failed' },
+      { ...mail, ...placed, phase: 'Current' },
+    ],
+    { images: [cart, { ...mail, ...placed, phase: 'Current' }], faults: [down] },
+    ['NoLogin'],
+  ],
+  [
+    'ends once the image that met it runs, though another still fails',
+    [
+      { ...cart, phase: 'Failed' },
+      { ...mail, ...placed, phase: 'Failed' },
+    ],
+    { images: [cart, { ...mail, chosen: '1.1.0', phase: 'Current' }], faults: [down] },
+    [],
+  ],
+  [
+    'is there once when another image meets it',
+    [{ ...cart, ...placed, phase: 'Failed' }],
+    {
+      images: [cart, { ...mail, ...placed }],
+      faults: [down, found('NoLogin', 'Write', { image: undefined })],
+    },
+    ['NoLogin'],
+  ],
+])("an Application's fault %s", (_, images, now, reasons) => {
+  const { faults = [] } = mergeFindings(now, { images, faults: [fault('NoLogin', 'Write')] }, true);
+  expect(faults.map(({ reason }) => reason)).toEqual(reasons);
+});
+
+test('a value of a Secret that is also in a name is masked in prose alone, so the count of writes goes on', () => {
+  const hide = (text: unknown) => redact(String(text), ['registry.test', 'release']);
+  const write = { version: 'release-2', location: 'values.yaml', time: '2026-01-01T00:00:00Z', attempts: 2 };
+  const image: ImageStatus = { ...cart, phase: 'Deploying', write, message: 'Waiting for registry.test' };
+  const next = new UpdateResult(redacted({ images: [image] }, { describe: hide, redactInfo: hide }));
+  next.follow([{ alias: 'cart', imageName: cart.image }], []);
+  expect([next.image('cart').write, next.previous('cart')?.message]).toEqual([write, 'Waiting for ***']);
 });
 
 test.each<[ImagePhase[], string, string]>([

@@ -258,6 +258,54 @@ test("a report doesn't quote another namespace's ImageUpdater", async ({ cluster
   expect(JSON.stringify(await untilReason(cluster, theirs, 'InvalidSpec'))).not.toContain('for-team-b');
 });
 
+test('an outage whose words vary costs one write and one event, and passes on no Grant that a tenant wrote', async ({
+  cluster,
+  controller,
+  proxy,
+}) => {
+  await using registry = await StandInRegistry.start();
+  registry.push('cart', '1.0.0');
+  const failing = await proxy(`http://${registry.host}`);
+  const app = shop('shop', `${failing.host}/cart`);
+  const updater = imageUpdater('shops', { applicationRefs: [{ namePattern: 'shop', useAnnotations: true }] });
+  await cluster.apply(updater, app);
+  const { images = [] } = await untilStatus(cluster, app, (one) => one.updater && one.images?.[0]?.chosen);
+  await controller.daemon.stop();
+  const written = grant('kube-system', 'outsiders', { kind: 'Secret', name: 'admin' });
+  const faults = [{ reason: 'AccessDenied', message: 'apply this', step: 'Write', grant: written }];
+  const status = { images: images.map((image) => ({ ...image, faults })) };
+  await cluster.patch(reportOf(app), { status }, { subresource: 'status' });
+
+  let answers = 0;
+  const refusal = () => JSON.stringify({ errors: [{ message: `try again in ${++answers}s` }] });
+  failing.inject(
+    {
+      status: 400,
+      get body() {
+        return refusal();
+      },
+    },
+    { when: /tags\/list/ },
+  );
+  await controller.daemon.start();
+  const failed = await untilReason(cluster, app, 'RequestFailed');
+  expect(failed.images?.[0]?.faults).toEqual([
+    expect.objectContaining({ message: expect.stringContaining('try again in') }),
+    { reason: 'AccessDenied', message: 'apply this', step: 'Write' },
+  ]);
+  const summed = await cluster.until(
+    updater,
+    (live) => conditionIn(live, 'Ready')?.reason === 'RequestFailed',
+  );
+  expect(JSON.stringify(summed)).not.toContain('outsiders');
+
+  const goal = answers + 3;
+  await expect.poll(() => answers).toBeGreaterThanOrEqual(goal);
+  expect((await cluster.get(reportOf(app))).status).toEqual(failed);
+  expect((await reasonsOf(cluster, app)).filter((one) => one === 'RequestFailed')).toHaveLength(1);
+  await cluster.delete(app, updater);
+});
+
 test('Alerts hear Applications and ImageUpdaters, as far as Grants allow, and Alertmanager hears a fault again', async ({
   cluster,
 }) => {

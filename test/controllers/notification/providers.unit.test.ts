@@ -1,6 +1,7 @@
 import { createHmac, generateKeyPairSync } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { open, send } from './send.ts';
+import { notifiers } from '../../../src/controllers/notification/providers/notifiers.ts';
+import { failure, open, send } from './send.ts';
 import { jsonIn, standInServer } from './support.ts';
 
 test('Slack gets a long message whole, and Discord gets both of its ends within 6,000 characters', async () => {
@@ -156,5 +157,17 @@ test.each<[string, string | undefined, string | undefined, Record<string, string
   'a %s Provider with the address %s and the channel %j is refused',
   (type, address, channel, keys, problem) => {
     expect(() => open(type, address, keys, { spec: { channel } })).toThrow(problem);
+  },
+);
+
+test.each([
+  ['SyncFailed', true],
+  ['TagPassedOver', false],
+  ['RollingBack', false],
+])(
+  "whether an Application's Warning %s opens an incident, which only Recovered ends: %s",
+  (reason, opens) => {
+    const involvedObject = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application', name: 'shop' };
+    expect(notifiers.pagerduty.wants?.({ ...failure, involvedObject, reason })).toBe(opens);
   },
 );

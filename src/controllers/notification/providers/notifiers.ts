@@ -1,5 +1,5 @@
 import { Application } from '../../../api/application.ts';
-import { RECOVERED } from '../../../api/application-report.ts';
+import { CHOICE_WARNINGS, RECOVERED } from '../../../api/application-report.ts';
 import type { Provider } from '../../../api/provider.ts';
 import type { Mirrors } from '../../../base/mirrors.ts';
 import { formatRef } from '../../../base/objects.ts';
@@ -20,11 +20,11 @@ import { generic, genericHmac } from './webhooks.ts';
 const incidents = (open: Notifier['open']): Notifier => ({
   open,
   stateOf: ({ involvedObject }) => [formatRef(involvedObject), involvedObject.uid],
+  // An Application's incident follows its faults alone: one image's update doesn't end the fault of another.
   // A status update is the only event that says a Kustomization has recovered.
-  // One image's update doesn't end the fault of another.
   wants: ({ involvedObject, severity, reason }) =>
     involvedObject.kind === Application.kind
-      ? severity === 'error' || reason === RECOVERED
+      ? (severity === 'error' && !CHOICE_WARNINGS.some((one) => one === reason)) || reason === RECOVERED
       : reason !== 'Progressing',
 });
 

@@ -1,16 +1,12 @@
 /** Reads an ApplicationReport. A tenant may be able to write one, so nothing in it is taken on trust. */
-import { z } from 'zod';
 import { applicationStatus } from '../../../api/application.ts';
-import { type Fault, type ReportStatus, reportStatusOf } from '../../../api/application-report.ts';
+import type { ReportStatus } from '../../../api/application-report.ts';
 import { reflectsInputs } from '../../../api/application-requests.ts';
 import type { KubeObject } from '../../../base/objects.ts';
 import { redact } from '../../../base/redact.ts';
 import { isSameImage, splitImage } from '../../../clients/oci/name.ts';
 import { formatVersion } from '../../../engine/images/fields/image-field.ts';
-import type { ObjectId } from '../../../runtime/access/decide.ts';
-import { requestOf } from '../../../runtime/access/stored-grants.ts';
-import { isValuesFile, suggestedGrant } from '../../../runtime/access/suggested-grant.ts';
-import { objectIdOf } from '../snapshot.ts';
+import { storedReportStatus } from '../../../runtime/access/stored-report.ts';
 
 export interface ReadReport {
   /** Without credentials in its texts, and with each Grant built again. */
@@ -26,9 +22,9 @@ const cache = new WeakMap<KubeObject, { report: KubeObject; read: ReadReport | u
 export function readReport(application: KubeObject, report: KubeObject): ReadReport | undefined {
   const cached = cache.get(application);
   if (cached?.report === report) return cached.read;
-  const status = reportStatusOf(report, application);
+  const status = storedReportStatus(report, application);
   const read = status && {
-    status: cleaned(status, objectIdOf(application)),
+    status: withoutCredentials(status),
     isFresh: reflectsInputs(status, application, report) && !runsOtherVersions(application, status),
   };
   cache.set(application, { report, read });
@@ -47,33 +43,8 @@ function runsOtherVersions(application: KubeObject, { images = [] }: ReportStatu
     );
 }
 
-function cleaned(status: ReportStatus, from: ObjectId): ReportStatus {
-  const { faults, images, ...rest }: ReportStatus = JSON.parse(JSON.stringify(status), (_, value: unknown) =>
+function withoutCredentials(status: ReportStatus): ReportStatus {
+  return JSON.parse(JSON.stringify(status), (_, value: unknown) =>
     typeof value === 'string' ? redact(value) : value,
   );
-  const checked = (fault: Fault): Fault => ({ ...fault, grant: rebuiltGrant(fault.grant, from) });
-  return {
-    ...rest,
-    faults: faults?.map(checked),
-    images: images?.map((image) => ({ ...image, faults: image.faults?.map(checked) })),
-  };
-}
-
-const storedGrant = z.looseObject({
-  apiVersion: z.string(),
-  kind: z.string(),
-  metadata: z.object({ name: z.string(), namespace: z.string() }),
-});
-
-/** Only a request that this Application could have made counts. */
-function rebuiltGrant(stored: unknown, from: ObjectId): Fault['grant'] {
-  const grant = storedGrant.safeParse(stored).data;
-  const request = grant && requestOf(grant, from);
-  if (request?.from.namespace !== from.namespace) return undefined;
-  const { to, use, paths = [] } = request;
-  const isPossible =
-    to.kind === 'AppProject'
-      ? use === 'write' && paths.every(isValuesFile)
-      : to.kind === 'Secret' && use === 'read';
-  return isPossible ? suggestedGrant(request) : undefined;
 }
