@@ -42,9 +42,31 @@ export interface CommitSigning {
   check?(clone: Clone, commit: string, copiedFrom: string | undefined): Promise<void>;
 }
 
+interface Withheld {
+  why: string;
+  fix: string;
+}
+
+/** From `check`: the commit must not be signed, and needn't be. */
+export class SignatureWithheld extends Error {
+  readonly withheld: Withheld;
+
+  constructor(withheld: Withheld) {
+    super(withheld.why);
+    this.withheld = withheld;
+  }
+}
+
+export function reportUnsigned({ result }: AppRun, { why, fix }: Withheld): void {
+  result.notices.push({
+    reason: 'CommitNotSigned',
+    message: `Its commits are not signed, since ${why}. ${fix}`,
+  });
+}
+
 /** Throws if the commit would stop Applications that verify the branch. */
 export async function planSigning(run: AppRun, planned: PlannedCommit): Promise<CommitSigning> {
-  const { settings, result, ctx } = run;
+  const { settings, ctx } = run;
   const key = await signingKeyOf(run);
   if (!key && !planned.isLimited) return {};
   const ids = key?.ids ?? [];
@@ -69,11 +91,7 @@ export async function planSigning(run: AppRun, planned: PlannedCommit): Promise<
       : 'Give Fairlead a GnuPG key, since Argo CD verifies no other';
     throw wouldStop(planned.branch, "a commit with Fairlead's key", fix);
   }
-  if (withheld)
-    result.notices.push({
-      reason: 'CommitNotSigned',
-      message: `Its commits are not signed, since ${withheld.why}. ${withheld.fix}`,
-    });
+  if (withheld) reportUnsigned(run, withheld);
   if (!key || withheld) return {};
 
   const vouchedTo = [...trusting.values()]
@@ -184,9 +202,11 @@ async function checkFor(
         `Have Fairlead's public key added to ${namespace}/${PUBLIC_KEYS} and to their projects`,
       );
 
+    const withhold = (why: string, fix: string) =>
+      required.length > 0 ? refusal(why, fix) : new SignatureWithheld({ why, fix });
     const text = (await clone.readObject(commit)).toString();
     if (SEAL.test(text))
-      throw refusal(
+      throw withhold(
         "the commit's message has Argo CD's seal trailer",
         "Remove it from the image's labels, or from the template",
       );
@@ -194,10 +214,10 @@ async function checkFor(
     for (const id of [parent, copiedFrom]) {
       const fault = id && (await faultOf(id, vouchedTo));
       if (!fault) continue;
-      throw refusal(
+      throw withhold(
         `the commit ${id.slice(0, 12)} ${fault}, and Fairlead's signature would make Argo CD accept its changes`,
         id === parent
-          ? 'Review it, and add a commit that is signed with a key of the project'
+          ? "Review it, and add a commit with a key that is in each project that has Fairlead's key and this repository"
           : `Merge or close the pull request from ${branch}`,
       );
     }

@@ -1,16 +1,15 @@
-import { restrictTree } from '../../base/file-tree.ts';
+import { type FileTree, restrictTree } from '../../base/file-tree.ts';
 import { keyOf } from '../../base/objects.ts';
 import { sanitizeAuthor } from '../../clients/git/commit.ts';
 import { type CommitDraft, draftCommit, type GitImageChange } from '../../engine/argocd/commit-draft.ts';
-import { formatProposals, mergeProposals, parseProposals } from '../../engine/argocd/git-proposal.ts';
+import { formatProposals, mergeProposals, proposalsMadeBy } from '../../engine/argocd/git-proposal.ts';
 import { renderArgoCommitMessage } from '../../engine/argocd/git-templates.ts';
-import type { Conflict } from '../../engine/argocd/place-claims.ts';
+import { type Conflict, isBinding } from '../../engine/argocd/place-claims.ts';
 import { kustomizationIn } from '../../engine/images/fields/used-images.ts';
 import { appendTrailer } from '../../engine/writeback/trailer.ts';
 import type { EditCheckout } from '../../engine/writeback/write-request.ts';
 import type { AppRun } from './app-run.ts';
 import type { PushPlan } from './push-plan.ts';
-import { isBinding } from './version-conflicts.ts';
 
 export interface PushDraft extends CommitDraft {
   message: string;
@@ -25,7 +24,7 @@ export interface PushDraft extends CommitDraft {
 /** The files and the message of a commit. A write may draft several times, so this changes nothing. */
 export async function draftPush(
   run: AppRun,
-  { targets, readable, isShared }: PushPlan,
+  { targets, readable, isShared, branch, destination }: PushPlan,
   conflicts: readonly Conflict[],
   checkout: EditCheckout,
   holds: (change: GitImageChange) => boolean,
@@ -35,15 +34,20 @@ export async function draftPush(
   const tree = readable
     ? restrictTree(checkout.tree, readable.paths, (path) => readable.refuse([path]))
     : checkout.tree;
+  const [target] = targets;
+  const file = target?.layout === 'kustomization' ? kustomizationIn(tree, target.path) : target?.path;
   const replaced = isShared ? await checkout.replacedCommit() : undefined;
-  const recorded = parseProposals(replaced?.message);
+  const recorded =
+    replaced && file !== undefined
+      ? await proposalsMadeBy(replaced.message, await contentOf(replaced.tree, file))
+      : [];
   const proposers = recorded.map(({ application }) => application);
   const conflictOf = ({ followed, document }: GitImageChange) =>
     conflicts.find(
       (one) =>
         one.target.followed === followed &&
         one.target.document === document &&
-        isBinding(one, run, proposers),
+        isBinding(one, app, { isProposal: branch !== destination.base, proposers }),
     );
 
   const own = await draftCommit(
@@ -61,20 +65,14 @@ export async function draftPush(
     message: signedOff(message, run),
     isOnPushBranch,
   };
-  const [target] = targets;
-  const file = target?.layout === 'kustomization' ? kustomizationIn(tree, target.path) : target?.path;
   if (!isShared || isOnPushBranch || file === undefined) return draft;
 
-  const { content, proposals, isAmended } = await mergeProposals(
-    tree.entry(file)?.type === 'file' ? await tree.read(file) : Buffer.alloc(0),
-    recorded,
-    {
-      application: keyOf(app),
-      content: own.files.get(file),
-      message,
-      hasFailed: result.problems.length + own.problems.length + own.held.length > 0,
-    },
-  );
+  const { content, proposals, isAmended } = await mergeProposals(await contentOf(tree, file), recorded, {
+    application: keyOf(app),
+    content: own.files.get(file),
+    message,
+    hasFailed: result.problems.length + own.problems.length + own.held.length > 0,
+  });
   return {
     ...draft,
     files: new Map(proposals.length > 0 ? [[file, content]] : []),
@@ -85,6 +83,10 @@ export async function draftPush(
         ? replaced?.commit
         : undefined,
   };
+}
+
+async function contentOf(tree: FileTree, file: string): Promise<Buffer> {
+  return tree.entry(file)?.type === 'file' ? tree.read(file) : Buffer.alloc(0);
 }
 
 function signedOff(message: string, { settings }: AppRun): string {

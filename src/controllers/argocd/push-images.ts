@@ -8,15 +8,17 @@ import { withoutProposals } from '../../engine/argocd/git-proposal.ts';
 import { describeLocation, isRunning } from '../../engine/argocd/image-location.ts';
 import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
+import { checkDestinations } from '../../engine/writeback/destinations.ts';
 import type { BatchTicket } from '../../engine/writeback/push-batcher.ts';
 import { signatureCheckFor } from '../../engine/writeback/verifying-sources.ts';
 import { writeBack } from '../../engine/writeback/write-back.ts';
 import type { AppRun } from './app-run.ts';
+import { reportUnsigned, SignatureWithheld } from './commit-signing.ts';
 import { confirmPush } from './confirm.ts';
 import { reportDryRun } from './dry-run.ts';
 import { closeOwnPullRequest } from './pull-request.ts';
 import { draftPush, type PushDraft } from './push-draft.ts';
-import { type PushPlan, planPush, trackedBranchesOf } from './push-plan.ts';
+import { checkAccess, type PushPlan, planPush, trackedBranchesOf } from './push-plan.ts';
 import { announcePush } from './refresh.ts';
 import { gitReverts, recordGitReverts } from './reverts.ts';
 import { conflictFailure } from './version-conflicts.ts';
@@ -29,11 +31,14 @@ const sharedBranches = new KeyedMutex();
  */
 export async function pushImages<Target extends GitTarget>(
   run: AppRun,
-  targets: readonly Target[],
+  targets: readonly [Target, ...Target[]],
   { method, config, ticket }: { method: GitMethod; config: WriteBackGitConfig; ticket: BatchTicket },
 ): Promise<Target[]> {
   // With pull requests, one that is no longer needed is closed.
-  if (!config.pullRequest && targets.every((target) => isSettled(target, config, run))) return [...targets];
+  if (!config.pullRequest && targets.every((target) => isSettled(target, config, run))) {
+    await run.result.attempt(undefined, () => checkAccess(run, targets, method, config));
+    return [...targets];
+  }
 
   // Each file has its own pull request, which all that write to it share.
   const groups = [...groupBy(targets, ({ path }) => (config.pullRequest ? path : '')).values()];
@@ -46,7 +51,7 @@ export async function pushImages<Target extends GitTarget>(
   if (plans.length > 0) await ticket.ready();
   const held: GitTarget[] = [];
   for (const plan of plans) {
-    const write = () => (run.dryRun ? rehearse(run, plan) : inTurn(run, plan, () => commit(run, plan)));
+    const write = () => (run.dryRun ? rehearse(run, plan) : inTurn(run, plan, () => push(run, plan)));
     held.push(...((await run.result.attempt(subjectOf(plan.targets), write)) ?? []));
   }
   return targets.filter((target) => held.includes(target));
@@ -70,8 +75,9 @@ function isSettled(target: GitTarget, config: WriteBackGitConfig, run: AppRun): 
 
 /** Drafts the commit on the base branch, and reports it. */
 async function rehearse(run: AppRun, plan: PushPlan): Promise<GitTarget[]> {
-  const { remote, destination, branch, pullRequest, targets } = plan;
+  const { remote, destination, branch, rights, pullRequest, targets } = plan;
   const { base } = destination;
+  checkDestinations({ trackedRef: { branch: base }, branch, rights });
   const conflicts = await run.places.conflictsOf(run, targets, destination);
   const { result: draft } = await run.writes.write({
     remote,
@@ -88,6 +94,17 @@ async function rehearse(run: AppRun, plan: PushPlan): Promise<GitTarget[]> {
   const drafted = await reportProblems(run, draft);
   reportDryRun(run, draft.changes, pullRequest ? `in a pull request to ${base}` : `on the branch ${branch}`);
   return sortOut(run, plan, without(drafted, draft.changes), [], undefined);
+}
+
+/** A commit that nobody needs signed is pushed unsigned, where a signature would vouch for others' changes. */
+async function push(run: AppRun, plan: PushPlan): Promise<GitTarget[]> {
+  try {
+    return await commit(run, plan);
+  } catch (error) {
+    if (!(error instanceof SignatureWithheld)) throw error;
+    reportUnsigned(run, error.withheld);
+    return commit(run, { ...plan, signing: {} });
+  }
 }
 
 async function commit(run: AppRun, plan: PushPlan): Promise<GitTarget[]> {
@@ -158,7 +175,7 @@ function recordPush(
 ) {
   const { places, result, ctx } = run;
   ctx.eventMetadata.revision = revisionOf({ label: branch, commit });
-  places.confirm(run, changes);
+  places.setRight(run, changes, branch === destination.base ? 'commit' : 'propose');
   if (branch !== destination.base) {
     // Making a proposal again on a newer base is no new write.
     const isNew = ({ followed, version }: GitImageChange) =>

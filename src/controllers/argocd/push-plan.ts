@@ -1,3 +1,4 @@
+import { remoteKey } from '../../clients/git/remote.ts';
 import { runningImagesNamed } from '../../engine/argocd/application.ts';
 import type { GitTarget } from '../../engine/argocd/commit-draft.ts';
 import {
@@ -16,7 +17,10 @@ import {
 } from '../../engine/argocd/git-rights.ts';
 import { pushTemplateOf, renderPushBranch } from '../../engine/argocd/git-templates.ts';
 import { isRunning } from '../../engine/argocd/image-location.ts';
+import type { WriteRight } from '../../engine/argocd/place-claims.ts';
 import type { GitMethod } from '../../engine/argocd/write-back-method.ts';
+import { SharedReads } from '../../engine/render/argocd/shared-reads.ts';
+import { refOfBranch } from '../../engine/writeback/destinations.ts';
 import type { PullRequestOptions } from '../../engine/writeback/write-back.ts';
 import type { WriteRequest } from '../../engine/writeback/write-request.ts';
 import type { AppRun } from './app-run.ts';
@@ -40,14 +44,14 @@ export interface PushPlan extends Pick<WriteRequest, 'remote' | 'branch' | 'righ
   readable: PathLimit | undefined;
 }
 
-/** Undefined if every target is refused. */
-export async function planPush(
-  run: AppRun,
-  targets: readonly [GitTarget, ...GitTarget[]],
-  method: GitMethod,
-  config: WriteBackGitConfig,
-): Promise<PushPlan | undefined> {
-  const { app, git, ctx } = run;
+type Targets = readonly [GitTarget, ...GitTarget[]];
+
+const LOGIN_TIMEOUT_MS = 15_000;
+const logins = new SharedReads<unknown>({ ttlMs: 60_000, maxSize: 1024 });
+
+/** The login and the limits of a write. It reports the targets that they refuse. */
+async function resolveAccess(run: AppRun, targets: Targets, method: GitMethod, config: WriteBackGitConfig) {
+  const { app, git, places, ctx } = run;
   const [{ url, branch: named, path }] = targets;
   const pushTemplate = pushTemplateOf(config);
   const { remote, owner } = await resolveGitCredentials(method, url, run);
@@ -62,17 +66,54 @@ export async function planPush(
     const limits = await limitsFor(owner, destination, run);
     return { destination, limits, ...withinLimits(targets, limits ?? []) };
   };
-  const ownBranch = ownProposalBranch(app, base, path);
   let access = await accessFor(config.pullRequest && proposalBranchOf(app, base, { path }));
   // A Grant may name only the Application's own branch, which gives no say in a shared one.
-  const alone = config.pullRequest && access.allowed.length === 0 && (await accessFor(ownBranch));
+  const alone =
+    config.pullRequest &&
+    access.allowed.length === 0 &&
+    (await accessFor(ownProposalBranch(app, base, path)));
   if (alone && alone.allowed.length > 0) access = alone;
-  const { destination, limits, allowed, refusals } = access;
-  run.result.problems.push(...refusals);
-  if (allowed.length === 0) return undefined;
-  if (owner === 'argocd') run.places.confirm(run, allowed);
+  run.result.problems.push(...access.refusals);
 
-  const { proposalBranch } = destination;
+  const right: WriteRight = config.pullRequest || pushTemplate ? 'propose' : 'commit';
+  if (owner === 'argocd') places.setRight(run, access.allowed, right);
+  const refused = targets.filter((target) => !access.allowed.includes(target));
+  places.setRight(run, refused, undefined);
+  return { ...access, remote, owner, pushTemplate, right, accessFor };
+}
+
+/** For an Application with nothing to push, so that a missing right or a wrong login shows before an update is due. */
+export async function checkAccess(
+  run: AppRun,
+  targets: Targets,
+  method: GitMethod,
+  config: WriteBackGitConfig,
+): Promise<void> {
+  const { git, settings, places, since, ctx } = run;
+  const { remote, destination, allowed, right } = await resolveAccess(run, targets, method, config);
+  if (allowed.length === 0) return;
+  const { signal } = ctx;
+  const ref = refOfBranch(destination.base);
+  await logins.get(`${remoteKey(remote)} ${ref}`, { since, signal }, () =>
+    git.listRefs(remote, [ref], { signal, timeoutMs: LOGIN_TIMEOUT_MS }),
+  );
+  if (!settings.multiTenant) places.setRight(run, allowed, right);
+}
+
+/** Undefined if every target is refused. */
+export async function planPush(
+  run: AppRun,
+  targets: Targets,
+  method: GitMethod,
+  config: WriteBackGitConfig,
+): Promise<PushPlan | undefined> {
+  const { app } = run;
+  const [{ path }] = targets;
+  const access = await resolveAccess(run, targets, method, config);
+  const { remote, owner, destination, limits, allowed, pushTemplate, accessFor } = access;
+  if (allowed.length === 0) return undefined;
+
+  const { url, base, proposalBranch } = destination;
   const pending = targets
     .filter((target) => !isRunning(target, app))
     .map((target) => ({ ...target, before: runningImagesNamed(app, target.followed.image.name)[0] ?? {} }));
@@ -92,7 +133,7 @@ export async function planPush(
       paths: rights?.paths ?? 'all',
       labels: config.pullRequest.labels,
     },
-    isShared: proposalBranch !== undefined && proposalBranch !== ownBranch,
+    isShared: proposalBranch !== undefined && proposalBranch !== ownProposalBranch(app, base, path),
     isBaseTracked: await isTracked(destination, targets[0], run),
     signing: await planSigning(run, {
       destination,

@@ -5,21 +5,6 @@ import type { Conflict } from '../../engine/argocd/place-claims.ts';
 import { formatVersion } from '../../engine/images/fields/image-field.ts';
 import type { AppRun } from './app-run.ts';
 
-/**
- * Whether a claim stops this Application's write. Another tenant's must be backed by a right to write there, or
- * naming a repository would be enough to stop its updates. `proposers` have a change in the file's pull request.
- */
-export function isBinding(
-  { claim }: Conflict,
-  { app, settings }: AppRun,
-  proposers: readonly string[],
-): boolean {
-  const isSameTenant = claim.application.namespace === app.namespace && claim.project === app.project;
-  return (
-    !settings.multiTenant || isSameTenant || claim.mayWrite || proposers.includes(keyOf(claim.application))
-  );
-}
-
 /** Another tenant's name and version are only in the log. */
 export async function conflictFailure(
   { target, claim }: Conflict,

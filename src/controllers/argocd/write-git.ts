@@ -14,7 +14,9 @@ import type { HeldImage } from './rollouts.ts';
 import { readerForWrites, writeRepositoryOf } from './write-reader.ts';
 
 /** The versions that the last push left on the base branch. While none needs a write, there is no push. */
-const confirmed = defineMemory(() => ({ fingerprint: '' }));
+const confirmed = defineMemory(() => ({ fingerprint: '', until: 0 }));
+/** A token can expire, and a Grant can go, while there is nothing to write. */
+const RECHECK_MS = 3_600_000;
 
 /** Writes to the Application's repositories. Resolves with the images that the base branches now hold. */
 export async function writeToGit(
@@ -34,11 +36,11 @@ export async function writeToGit(
     run.places.claim(run, placed);
     const seen = ctx.memory(confirmed);
     const versions = placed.map((one) => [one.url, one.branch, describeLocation(one), one.version]);
-    const wanted = fingerprint([method, config, versions]);
-    if (seen.fingerprint === wanted && !placed.some(({ needsWrite }) => needsWrite))
-      return [...placed, ...unplaced];
+    const wanted = fingerprint([method, config, versions, run.requests]);
+    const isConfirmed = seen.fingerprint === wanted && performance.now() < seen.until;
+    if (isConfirmed && !placed.some(({ needsWrite }) => needsWrite)) return [...placed, ...unplaced];
 
-    seen.fingerprint = '';
+    Object.assign(seen, { fingerprint: '', until: performance.now() + RECHECK_MS });
     const problemsBefore = result.problems.length;
     const held: HeldImage[] = [];
     for (const targets of groupBy(

@@ -4,10 +4,11 @@
  */
 import { posix } from 'node:path';
 import { z } from 'zod';
+import { createYielder } from '../../base/concurrency.ts';
 import { canonicalJson, fingerprint } from '../../base/digest.ts';
 import { Failure, unlessThrows } from '../../base/failure.ts';
 import { splitImage } from '../../clients/oci/name.ts';
-import { applyEdit, editsBetween, type ValueEdit } from '../yaml-edit/value-edits.ts';
+import { applyEdit, editsBetween, hasEdit, type ValueEdit } from '../yaml-edit/value-edits.ts';
 import { bytesOf, readYamlFile, type YamlFile } from '../yaml-edit/yaml-file.ts';
 import type { ArgoApp } from './application.ts';
 
@@ -56,7 +57,31 @@ export function formatProposals(proposals: readonly Proposal[]): string {
     .join('\n');
 }
 
-export function parseProposals(commitMessage = ''): Proposal[] {
+/**
+ * What a commit proposes, given its version of the file. Some writers may choose a message but not change this file,
+ * so a trailer counts only for the edits that the file has.
+ */
+export async function proposalsMadeBy(commitMessage: string, content: Buffer): Promise<Proposal[]> {
+  try {
+    const file = await readYamlFile(content);
+    const pace = createYielder();
+    const made: Proposal[] = [];
+    for (const proposal of parseProposals(commitMessage)) {
+      const edits: ValueEdit[] = [];
+      for (const one of proposal.edits) {
+        if (hasEdit(file, one)) edits.push(one);
+        await pace();
+      }
+      if (edits.length > 0) made.push({ ...proposal, edits });
+    }
+    return made;
+  } catch (error) {
+    if (error instanceof Failure) return [];
+    throw error;
+  }
+}
+
+function parseProposals(commitMessage: string): Proposal[] {
   const proposals: Proposal[] = [];
   const text: string[] = [];
   let edits = 0;

@@ -13,6 +13,9 @@ import type { ChosenImage } from './image-location.ts';
 
 type Wish = Pick<ChosenImage, 'followed' | 'version'>;
 
+/** Whether an Application changes the branch itself, or only asks for a merge. */
+export type WriteRight = 'commit' | 'propose';
+
 interface Claimant {
   app: ArgoApp;
   dryRun: boolean;
@@ -26,8 +29,8 @@ interface PlaceClaim extends Wish {
   /** Undefined for the repository's default. */
   branch: string | undefined;
   isDryRun: boolean;
-  /** A push or a Grant has shown that the Application may write there. */
-  mayWrite: boolean;
+  /** What a push, or the Application's access to Git, has shown that it may do there. */
+  right?: WriteRight | undefined;
 }
 
 /** Another Application's claim on the place of `target`, for another version. */
@@ -47,25 +50,25 @@ export class PlaceClaims {
     );
     for (const target of targets) {
       const { followed, version, branch } = target;
-      const place = placeOf(target);
       const same = earlier.find((one) => isFor(one, target));
       const fresh = {
         application: { kind: Application.kind, namespace: app.namespace, name: app.name },
         project: app.project,
-        place,
+        place: placeOf(target),
         branch,
         isDryRun: dryRun,
-        mayWrite: false,
+        followed,
+        version,
       };
       // Changed in place, since a write that is under way holds it.
-      claims.push(Object.assign(same ?? fresh, { followed, version }));
+      claims.push(Object.assign(same ?? {}, fresh));
     }
     this.#byApplication.set(keyOf(app), claims);
   }
 
-  confirm({ app }: Claimant, targets: readonly GitTarget[]): void {
+  setRight({ app }: Claimant, targets: readonly GitTarget[], right: WriteRight | undefined): void {
     for (const claim of this.#byApplication.get(keyOf(app)) ?? [])
-      claim.mayWrite ||= targets.some((target) => isFor(claim, target));
+      if (targets.some((target) => isFor(claim, target))) claim.right = right;
   }
 
   /** For an Application that is gone, or has other settings. */
@@ -94,6 +97,21 @@ export class PlaceClaims {
   }
 }
 
+/**
+ * Whether a claim stops a write by `app`. Another tenant's must be backed by a right, or naming a repository would be
+ * enough to stop its updates. One that only proposes undoes no commit, so it stops only other proposals.
+ * `proposers` have a change in the file's pull request.
+ */
+export function isBinding(
+  { claim }: Conflict,
+  app: ArgoApp,
+  { isProposal, proposers }: { isProposal: boolean; proposers: readonly string[] },
+): boolean {
+  if (claim.application.namespace === app.namespace && claim.project === app.project) return true;
+  if (claim.right === 'commit') return true;
+  return isProposal && (claim.right === 'propose' || proposers.includes(keyOf(claim.application)));
+}
+
 function placeOf({ url, path, field }: GitTarget): string {
   return canonicalJson([normalizeRepoUrl(url), path, field.id]);
 }
@@ -110,6 +128,6 @@ function isFor(claim: PlaceClaim, target: GitTarget): boolean {
 export function disagree(a: Wish, b: Wish): boolean {
   if (formatVersion(a.version) === formatVersion(b.version)) return false;
   const rulesOf = ({ followed: { image, strategy, platforms, cosignKey } }: Wish) =>
-    canonicalJson([image.name, strategy, platforms, cosignKey !== undefined]);
+    canonicalJson([image.name, strategy, platforms, cosignKey]);
   return rulesOf(a) !== rulesOf(b) || !a.followed.admits(b.version.tag) || !b.followed.admits(a.version.tag);
 }

@@ -81,7 +81,9 @@ export function destinationRefsOf(request: PushTarget): string[] {
 }
 
 /** The checks that need no access to the repository. */
-export function checkDestinations(request: WriteRequest): void {
+export function checkDestinations(
+  request: PushTarget & Pick<WriteRequest, 'trackedRef' | 'rights' | 'rebuild'>,
+): void {
   const { trackedRef, branch, rights } = request;
   const refspec = parseRefspec(request);
   const ref = refOfBranch(branch);

@@ -81,10 +81,11 @@ export class WriteAttempt {
     return (await gitLog(clone, this.start.parent, { maxCount: 1, paths: paths.slice(0, 100) }))[0]?.author;
   }
 
-  async replacedCommit(): Promise<LogEntry | undefined> {
+  async replacedCommit(): Promise<(LogEntry & { tree: CommitTree }) | undefined> {
     const { tip, parent } = this.start;
     if (!tip || tip === parent || tip === this.#target.rebuild?.closedTip) return undefined;
-    return (await gitLog(this.#context.clone, `${parent}..${tip}`, { maxCount: 1 }))[0];
+    const [last] = await gitLog(this.#context.clone, `${parent}..${tip}`, { maxCount: 1 });
+    return last && { ...last, tree: await this.tree(last.commit) };
   }
 
   /** Checks the writer's rights against the existing commits that its push would also deliver. */

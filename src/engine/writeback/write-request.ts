@@ -18,7 +18,7 @@ export interface EditCheckout {
   /** The tree is that of a push branch that exists already, and not the checkout's. */
   isOnPushBranch: boolean;
   /** The last commit of a branch that is being rebuilt, unless it was merged or its pull request was closed. */
-  replacedCommit(): Promise<{ commit: string; message: string } | undefined>;
+  replacedCommit(): Promise<{ commit: string; message: string; tree: FileTree } | undefined>;
   /** The last author of any of these files. Costs a fetch. */
   lastAuthor(paths: readonly string[]): Promise<Required<Author> | undefined>;
 }

@@ -1,5 +1,5 @@
 /** An edit of a file as a list of values, which can be made again in another version of that file. */
-import { isScalar } from 'yaml';
+import { isScalar, isSeq } from 'yaml';
 import { resolvePath } from './anchors.ts';
 import { scalarValue } from './replace.ts';
 import { getValue, setSharedValue } from './set-value.ts';
@@ -40,6 +40,18 @@ function pathByNames({ path }: Leaf, before: YamlFile, after: YamlFile): PathSte
   });
 }
 
+export function hasEdit(file: YamlFile, { path, value }: ValueEdit): boolean {
+  return typeof path.at(-1) === 'number'
+    ? itemsOf(file, path.slice(0, -1)).includes(String(value))
+    : getValue(file, path) === String(value);
+}
+
+/** Undefined stands for an item that is no scalar. */
+function itemsOf(file: YamlFile, list: readonly PathStep[]): Array<string | undefined> {
+  const { node, missing } = resolvePath(file, 0, list);
+  return missing.length === 0 && isSeq(node) ? node.items.map((item) => scalarValue(item)) : [];
+}
+
 /** Returns the same file if it has the value already, or no longer has the place. */
 export async function applyEdit(file: YamlFile, { path, value, was }: ValueEdit): Promise<YamlFile> {
   if (typeof path.at(-1) !== 'number') {
@@ -47,13 +59,7 @@ export async function applyEdit(file: YamlFile, { path, value, was }: ValueEdit)
     return isGone ? file : setSharedValue(file, { path, value, needsItems: true });
   }
   const list = path.slice(0, -1);
-  const items: string[] = [];
-  for (
-    let item = getValue(file, [...list, 0]);
-    item !== undefined;
-    item = getValue(file, [...list, items.length])
-  )
-    items.push(item);
+  const items = itemsOf(file, list);
   const index = was === undefined ? items.length : items.indexOf(was);
   return index < 0 || items.includes(String(value))
     ? file

@@ -1,3 +1,5 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { type ApplicationOptions, application } from '../../../lab/argocd.ts';
 import { StandInRegistry } from '../../../lab/stand-in-registry.ts';
@@ -6,6 +8,14 @@ import type { KubeObject } from '../../../src/base/objects.ts';
 import { type Cluster, type Git, manifest, toYaml } from '../../support/index.ts';
 
 export const KUSTOMIZATION = 'overlay/kustomization.yaml';
+
+/** Another repository, of whose pushes Gitea is told. */
+export async function forPullRequests(plain: Git): Promise<Git> {
+  const git = await plain.another({ hooks: true });
+  // Each hook starts Gitea once more, and only the last tells it of a push.
+  for (const hook of ['pre-receive', 'update']) await rm(join(git.folder, 'hooks', hook));
+  return git;
+}
 
 /** A registry with cart and web at 1.0.0, and a repository whose overlay deploys both. */
 export async function overlayIn(git: Git) {

@@ -1,18 +1,15 @@
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { giteaApi } from '../../../lab/gitea.ts';
 import { randomName } from '../../../lab/keys.ts';
+import type { ReportStatus } from '../../../src/api/application-report.ts';
 import { fingerprint } from '../../../src/base/digest.ts';
-import { configMap, expect, type Git, secret } from '../../support/index.ts';
-import { KUSTOMIZATION, overlayIn, untilImage } from './git-support.ts';
+import { configMap, expect, type Git, manifest, secret } from '../../support/index.ts';
+import { forPullRequests, KUSTOMIZATION, overlayIn, untilImage } from './git-support.ts';
 import { type ArgoTest, inArgo, reasonsOf } from './support.ts';
 
 const proposing = { own: { 'pull-request': 'gitea' } };
 
 async function withPullRequests(plain: Git) {
-  const git = await plain.another({ hooks: true });
-  // Each hook starts Gitea once more, and only the last tells it of a push.
-  for (const hook of ['pre-receive', 'update']) await rm(join(git.folder, 'hooks', hook));
+  const git = await forPullRequests(plain);
   const pulls = async () =>
     (await git.api('GET', '/pulls?state=all&sort=oldest')) as Array<{
       state: string;
@@ -139,6 +136,29 @@ export function sharingStories(test: ArgoTest): void {
     await cluster.apply(secret('git', git.credentials), owner);
     await expect.poll(tagsOn).toEqual(['1.1.0', '1.0.0']);
     expect(await reasonsOf(cluster, owner)).not.toContain('VersionConflict');
+  });
+
+  test('a missing or wrong login is a fault before any update is due', async ({ cluster, git }) => {
+    const { start, app } = await overlayIn(git);
+    const shop = app('shop', 'cart');
+    const report = manifest('fairlead.dev/v1', 'ApplicationReport', 'shop');
+    const untilFaults = (wanted: RegExp) =>
+      cluster.until(
+        report,
+        ({ status }) => wanted.test(JSON.stringify((status as ReportStatus | undefined)?.faults ?? [])),
+        String(wanted),
+      );
+    await cluster.apply(shop);
+    await untilFaults(/Secret.*git/);
+    await cluster.apply(secret('git', { ...git.credentials, password: 'expired' }));
+    await untilFaults(/AuthenticationFailed/);
+    await cluster.apply(secret('git', git.credentials));
+    await untilFaults(/^\[\]$/);
+
+    await cluster.apply(secret('git', { ...git.credentials, password: 'expired' }));
+    await cluster.patch(shop, { metadata: { annotations: { 'reconcile.fluxcd.io/requestedAt': 'now' } } });
+    await untilFaults(/AuthenticationFailed/);
+    expect(await git.head()).toBe(start);
   });
 
   test("a push to a branch that the Application doesn't track stays Proposed", async ({ cluster, git }) => {

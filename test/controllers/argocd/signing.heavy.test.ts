@@ -4,7 +4,7 @@ import { argoCrds } from '../../../lab/argocd.ts';
 import { createSshKey } from '../../../lab/keys.ts';
 import { configMap, expect, labTest, manifest, runCommand, secret } from '../../support/index.ts';
 import { withPgpSigner } from '../source/signing.ts';
-import { overlayIn } from './git-support.ts';
+import { forPullRequests, KUSTOMIZATION, overlayIn } from './git-support.ts';
 import { ARGO, grant, inArgo, ownCrds } from './support.ts';
 
 const test = labTest({
@@ -58,10 +58,11 @@ test('commits are signed with the SSH key that the file holds at the time, and s
 
 test("a GnuPG key writes a verified branch once the project lists it, and vouches for no one else's commit", async ({
   cluster,
-  git,
+  git: plain,
   folder,
   startController,
 }) => {
+  const git = await forPullRequests(plain);
   await withPgpSigner(folder, async ({ id, publicKey, env }) => {
     const { registry, start, app, tagsOn } = await overlayIn(git);
     registry.push('cart', '1.1.0');
@@ -115,6 +116,23 @@ test("a GnuPG key writes a verified branch once the project lists it, and vouche
     await git.branch('main', reviewed.trim());
     await expect.poll(tagsOn).toContain('1.1.0');
     expect(await signatureOn('main')).toMatch(new RegExp(`^[GU] ${id}$`));
+
+    // No Application verifies a branch that only holds a proposal, so an unsigned commit below it stops nothing.
+    const unsigned = await git.commit(
+      { [KUSTOMIZATION]: await git.read(KUSTOMIZATION, start) },
+      { branch: 'staging' },
+    );
+    const proposer = app('proposer', 'cart', {
+      project: 'verified',
+      source: { targetRevision: 'staging' },
+      annotations: asArgo,
+      own: { 'pull-request': 'gitea' },
+    });
+    await cluster.apply(proposer);
+    await cluster.untilEvent(proposer, `not signed, since the commit ${unsigned.slice(0, 12)} has no`);
+    const proposal = (await git.branches()).find((name) => name.startsWith('image-updater-')) ?? '';
+    expect([await tagsOn(proposal), await signatureOn(proposal)]).toEqual([['1.1.0', '1.0.0'], 'N']);
+    await cluster.delete(proposer);
 
     await cluster.apply(secret('git', git.credentials));
     for (const [name, options, why] of [

@@ -3,10 +3,11 @@ import { parseFollowedImage } from '../../../src/engine/argocd/followed-image.ts
 import {
   formatProposals,
   mergeProposals,
-  parseProposals,
+  type Proposal,
+  proposalsMadeBy,
   withoutProposals,
 } from '../../../src/engine/argocd/git-proposal.ts';
-import { disagree } from '../../../src/engine/argocd/place-claims.ts';
+import { disagree, isBinding, PlaceClaims } from '../../../src/engine/argocd/place-claims.ts';
 
 const overlay = (cart: string, web: string) =>
   `images:\n- name: cart\n  newTag: ${cart}\n- name: web\n  newTag: ${web}\n`;
@@ -18,7 +19,8 @@ function branchOn(base: string) {
     file: base,
     message: '',
     isAmended: false,
-    proposers: () => parseProposals(branch.message).map(({ application }) => application),
+    recorded: [] as Proposal[],
+    proposers: () => branch.recorded.map(({ application }) => application),
     async write(
       application: string,
       text: string | undefined,
@@ -30,11 +32,13 @@ function branchOn(base: string) {
         message,
         hasFailed,
       };
-      const merged = await mergeProposals(Buffer.from(branch.base), parseProposals(branch.message), own);
+      const recorded = await proposalsMadeBy(branch.message, Buffer.from(branch.file));
+      const merged = await mergeProposals(Buffer.from(branch.base), recorded, own);
       Object.assign(branch, {
         file: merged.content.toString(),
         message: formatProposals(merged.proposals),
         isAmended: merged.isAmended,
+        recorded: await proposalsMadeBy(formatProposals(merged.proposals), merged.content),
       });
     },
   };
@@ -111,6 +115,63 @@ test("a message can't bring a proposal of its own, and a damaged record is passe
   await branch.write('a', overlay('v2', 'v1'), { message: `update\n${label}\nFairlead-\0${label.slice(9)}` });
   await branch.write('b', undefined);
   expect([branch.file, branch.proposers()]).toEqual([overlay('v2', 'v1'), ['a']]);
+});
+
+test.each([
+  ['a new key', { path: ['namespace'], value: 'theirs' }],
+  ['a tag', { path: ['images', { key: 'name', value: 'web' }, 'newTag'], value: 'v9', was: 'v1' }],
+  ['a list item', { path: ['resources', 0], value: 'theirs.yaml' }],
+])("a trailer can't add %s that its commit doesn't have", async (_, edit) => {
+  const branch = branchOn(overlay('v1', 'v1'));
+  branch.message = formatProposals([{ application: 'x', message: 'forged', edits: [edit] }]);
+  await branch.write('a', overlay('v2', 'v1'));
+  expect([branch.file, withoutProposals(branch.message)]).toEqual([overlay('v2', 'v1'), 'by a']);
+});
+
+/** The conflicts that an Application which wants 2.0.0 has with one that wants 1.0.0. */
+function rivals(other: { namespace: string; project: string }) {
+  const places = new PlaceClaims();
+  const targetOf = (imageName: string, tag: string) => ({
+    url: 'https://127.0.0.1/fleet',
+    branch: 'main',
+    path: 'overlay',
+    field: { id: 'cart' },
+    followed: parseFollowedImage({ alias: 'cart', imageName }),
+    version: { tag },
+  });
+  const app = { namespace: 'a', name: 'own', project: 'a' };
+  const rival = { app: { ...other, name: 'rival' }, dryRun: false };
+  const theirs = [targetOf('cart:1.x', '1.0.0')];
+  places.claim(rival, theirs);
+  const conflicts = () =>
+    places.conflictsOf({ app, dryRun: false }, [targetOf('cart', '2.0.0')], { base: 'main' });
+  return { places, app, rival, theirs, conflicts };
+}
+
+test.each([
+  ['a', 'a', undefined, [true, true]],
+  ['a', 'b', undefined, [false, false]],
+  ['b', 'a', undefined, [false, false]],
+  ['b', 'b', 'propose', [false, true]],
+  ['b', 'b', 'commit', [true, true]],
+])(
+  'whether a claim from the namespace %s and the project %s, with the right %s, stops a commit and a proposal',
+  async (namespace, project, right, expected) => {
+    const { places, app, rival, theirs, conflicts } = rivals({ namespace, project });
+    places.setRight(rival, theirs, right);
+    places.claim(rival, theirs);
+    const [conflict] = await conflicts();
+    const stops = (isProposal: boolean) => isBinding(conflict, app, { isProposal, proposers: [] });
+    expect([stops(false), stops(true)]).toEqual(expected);
+  },
+);
+
+test('a claim stops nothing while its Application is in a dry run', async () => {
+  const { places, rival, theirs, conflicts } = rivals({ namespace: 'a', project: 'a' });
+  for (const dryRun of [true, false]) {
+    places.claim({ ...rival, dryRun }, theirs);
+    expect(await conflicts()).toHaveLength(dryRun ? 0 : 1);
+  }
 });
 
 test.each([
