@@ -67,6 +67,7 @@ const rollout = object('How far Argo CD has come with the last version that was 
   refresh: choice(['Due', 'Requested', 'Done'], 'For a version in Git, the state of the refresh.').optional(),
   priorComparison: text('A digest of the revisions that Argo CD had compared before the push.').optional(),
   priorHealth: text("The Application's health, if it has been bad since before that time.").optional(),
+  hasOverlapped: flag('Whether its Pods have been seen beside older ones, as in a rolling update.'),
   syncError: text('Why the sync that Argo CD is retrying failed.').optional(),
   hasRun: flag('Whether it has been seen running since that time.'),
   isAnnounced: flag('Whether ImagesUpdated has been sent for this version, also for an earlier write of it.'),

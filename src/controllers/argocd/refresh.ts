@@ -31,11 +31,15 @@ export function followPushes({ app, ctx }: AppRun): void {
   readers.add(Object.assign(ctx.memory(reader), { app, wake: ctx.wake }));
 }
 
-/** Each reader asks for its refresh in a run of its own, and so not if it is suspended or no longer followed. */
-export function announcePush({ settings, ctx }: AppRun, files: readonly PushedFile[]): void {
+/**
+ * Each reader asks for its refresh in a run of its own, and so not if it is suspended or no longer followed. Anyone
+ * can name any repository in an Application, so other namespaces and projects are not told when a file changes.
+ */
+export function announcePush({ app: writer, settings, ctx }: AppRun, files: readonly PushedFile[]): void {
   for (const other of files.length > 0 ? readers : []) {
     const { app } = other;
     if (!app || other === ctx.memory(reader)) continue;
+    if (app.namespace !== writer.namespace || app.project !== writer.project) continue;
     if (!files.some((file) => mayReadFile(app, file, settings.namespace))) continue;
     other.isDue = true;
     other.wake?.();

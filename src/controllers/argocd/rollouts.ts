@@ -78,8 +78,8 @@ function rolloutOf(run: AppRun, facts: HeldImage & Omit<RolloutFacts, 'rollout'>
   const { write, rollout: last } = run.result.image(followed.label);
   const same = last?.version === version ? last : undefined;
   const change = changeOf(run, facts);
-  if (same && !change) return advanced(run, same);
   const pods = podsOf(facts);
+  if (same && !change) return advanced(run, same, pods.isShown && pods.old.length > 0);
   if (!change && (pods.isShown || pods.isNone)) return undefined;
   const { priorHealth, priorComparison } = baselineOf(app, now);
   return {
@@ -98,12 +98,13 @@ function changeOf({ result }: AppRun, { followed }: ChosenImage) {
   return result.updates.find((one) => one.followed.label === followed.label);
 }
 
-function advanced({ object, app }: AppRun, last: ImageRollout): ImageRollout {
+function advanced({ object, app }: AppRun, last: ImageRollout, isOverlapping: boolean): ImageRollout {
   const sync = syncOf({ app, rollout: last });
   return {
     ...last,
     refresh: last.refresh === 'Requested' && !isRefreshing(object) ? 'Done' : last.refresh,
     priorHealth: last.priorHealth === healthKeyOf(app.sync) ? last.priorHealth : undefined,
+    hasOverlapped: last.hasOverlapped || isOverlapping || undefined,
     syncError: sync?.isRetrying ? (last.syncError ?? (sync.finishedAt && quote(sync.message))) : undefined,
   };
 }

@@ -10,8 +10,8 @@ import { hasComparedSpec, type SyncOperation, type SyncState } from './sync-stat
 
 /** An operator needs a moment to turn its resource into Pods, and Argo CD calls most such resources Healthy. */
 const POD_GRACE_MS = 15_000;
-/** A StatefulSet or DaemonSet has no deadline of its own, so it never becomes Degraded. */
-const MAX_PROGRESSING_MS = 30 * 60_000;
+/** A StatefulSet or DaemonSet has no deadline of its own, so it never becomes Degraded. Nor has a sync. */
+const MAX_WAIT_MINUTES = 30;
 /** A Deployment's default. What was Progressing for longer before a write is something else, such as an Ingress. */
 const PROGRESS_DEADLINE_MS = 10 * 60_000;
 const MAX_QUOTE_LENGTH = 600;
@@ -40,7 +40,7 @@ export function judgeRollout(facts: RolloutFacts): RolloutState {
   const { app, rollout } = facts;
   const { sync } = app;
   const pods = podsOf(facts);
-  const isWell = isHealthy(facts) || hasPriorHealth(facts) || sync.health === 'Suspended';
+  const isWell = isHealthy(facts) || hasRolledOver(facts) || sync.health === 'Suspended';
   // What goes wrong after a version has run is not the update's fault.
   if (rollout?.hasRun && (pods.isShown || pods.old.length === 0)) return running(pods);
   if (!rollout && pods.isShown && (pods.old.length === 0 || isHealthy(facts))) return running(pods);
@@ -69,11 +69,14 @@ export function podsOf({
   const all = [...own, ...(replaced ? runningImagesNamed(app, replaced) : [])];
   const isShown = own.some((pod) => isAt(pod, version));
   const others = all.filter((pod) => !(isShown && isAt(pod, version)));
-  const old = others.filter((pod) => !otherVersions.some((other) => isAt(pod, other)));
+  const strays = others.filter((pod) => !otherVersions.some((other) => isAt(pod, other)));
+  // Knative and some admission webhooks replace a tag with its digest, so such a Pod may have any tag.
+  const old = strays.filter((pod) => version.digest || pod.tag || !pod.digest);
   return {
     isShown,
     isAlone: isShown && others.length === 0,
     isNone: !isShown && old.length === 0,
+    hasOnlyDigest: old.length < strays.length,
     old: [...new Set(old.map((pod) => formatVersion(pod) || 'latest'))],
   };
 }
@@ -103,7 +106,7 @@ function startedBefore(operation: SyncOperation | undefined, rollout: ImageRollo
 }
 
 function untilCompared(facts: RolloutFacts): RolloutState | undefined {
-  const { app, version } = facts;
+  const { app, version, rollout } = facts;
   const { status, isOfSpec, hydration } = app.sync;
   const cannot = (verb: string, words: string) =>
     failed(
@@ -114,7 +117,15 @@ function untilCompared(facts: RolloutFacts): RolloutState | undefined {
   // These stop Argo CD before it records what it compares.
   const refusal = status === 'Unknown' && conditionOf(app, 'InvalidSpecError', 'UnknownError');
   if (refusal) return cannot('compare', refusal);
-  if (!isOfSpec || !hasReadCommit(facts)) return deploying('Argo CD to compare it');
+  const isRead = hasReadCommit(facts);
+  if (!isRead && rollout?.refresh !== 'Due' && isOverdue(facts)) {
+    return failed(
+      'ComparisonFailed',
+      `Git has had ${formatVersion(version)} for over ${MAX_WAIT_MINUTES} minutes, but Argo CD has not read that commit`,
+      "Check that Argo CD runs, and that the Application's repoURL has the commit",
+    );
+  }
+  if (!isOfSpec || !isRead) return deploying('Argo CD to compare it');
   if (hydration?.phase === 'Failed') return cannot('hydrate', hydration.message);
   if (hydration?.phase === 'Hydrating') return deploying('Argo CD to hydrate it');
   if (hydration?.stagingBranch && !hydration.isCompared)
@@ -126,8 +137,11 @@ function untilCompared(facts: RolloutFacts): RolloutState | undefined {
 
 /** Argo CD names only the tip of the branch, which can be a later commit. A refresh after the push has seen it. */
 function hasReadCommit({ app, rollout }: RolloutFacts): boolean {
-  if (!rollout?.refresh || (rollout.commit && app.revisions.includes(rollout.commit))) return true;
-  if (rollout.refresh !== 'Done') return false;
+  if (!rollout?.refresh) return true;
+  const isNamed = rollout.commit !== undefined && app.revisions.includes(rollout.commit);
+  // Argo CD resolves each source by itself, so a chart may have had its `$ref` values from before the named commit.
+  if (rollout.refresh !== 'Done') return isNamed && app.sources.length === 1;
+  if (isNamed) return true;
   // A comparison that fails names no commit. Any other may have read a mirror that lags.
   const hasFailed = !app.sync.hydration && app.sync.status === 'Unknown';
   return hasFailed || baselineOf(app, 0).priorComparison !== rollout.priorComparison;
@@ -145,6 +159,13 @@ function untilSynced(facts: RolloutFacts, pods: Pods): RolloutState | undefined 
     );
   // While an attempt runs, its message no longer has the cause.
   if (sync?.isRetrying) return fails(rollout?.syncError ?? sync.message);
+  if (operation?.phase === 'Running' && operation.startedAt && isOverdue(facts, operation.startedAt)) {
+    return failed(
+      'SyncFailed',
+      `${formatVersion(version)} waits for a sync that has run for over ${MAX_WAIT_MINUTES} minutes: ${quote(operation.message)}`,
+      'Correct what the sync waits for, or terminate it and sync again',
+    );
+  }
   if (isSyncing) {
     const isEarlier = !sync && operation?.phase === 'Running';
     return deploying(isEarlier ? 'an earlier sync to end' : 'the sync');
@@ -165,22 +186,21 @@ function hasFailed(operation: SyncOperation | undefined): boolean {
 }
 
 function untilWell(facts: RolloutFacts, pods: Pods): RolloutState | undefined {
-  const { app, version, rollout, now } = facts;
+  const { app, version } = facts;
   const { health, healthSince } = app.sync;
   if (isHealthy(facts)) return undefined;
-  if (hasPriorHealth(facts) || health === 'Suspended') {
-    if (pods.old.length === 0) return undefined;
-    return deploying(health === 'Suspended' ? 'the paused rollout to continue' : 'the rollout');
+  if (health === 'Suspended')
+    return pods.old.length > 0 ? deploying('the paused rollout to continue') : undefined;
+  if (hasPriorHealth(facts)) {
+    if (pods.old.length > 0) return deploying('the rollout');
+    if (hasRolledOver(facts)) return undefined;
+    return deploying(
+      `the Application to be Healthy. It was ${health} before, which hides how the new Pods do`,
+    );
   }
-  const times = [healthSince, rollout?.time, syncOf(facts)?.finishedAt].flatMap(
-    (time) => Date.parse(time ?? '') || [],
-  );
-  const isStuck =
-    health === 'Progressing' && times.length > 0 && now - Math.max(...times) > MAX_PROGRESSING_MS;
+  const isStuck = health !== 'Degraded' && isOverdue(facts, healthSince, syncOf(facts)?.finishedAt);
   if (health !== 'Degraded' && !isStuck) return deploying('the rollout');
-  const state = isStuck
-    ? `has been Progressing for over ${MAX_PROGRESSING_MS / 60_000} minutes`
-    : 'is Degraded';
+  const state = isStuck ? `has been ${health} for over ${MAX_WAIT_MINUTES} minutes` : 'is Degraded';
   const serving = pods.old.length > 0 ? `, and Pods still have ${shortList(pods.old)}` : '';
   const back = version.digest
     ? 'move the tag to the earlier image'
@@ -213,12 +233,14 @@ function untilShown(facts: RolloutFacts, pods: Pods): RolloutState {
       `Argo CD is synced with the write of ${formatVersion(version)}, but ${but}`,
       `${rendered ? 'Remove' : "Set the image's target to the name that the manifests read, or remove"} ${KEEPERS}`,
     );
+  const recheckMs = Date.parse(operation?.finishedAt ?? '') + POD_GRACE_MS - now;
   if (pods.isNone) {
-    if (neededNoSync && !rendered) return absent('it changed no manifest');
+    if (neededNoSync && (!rendered || pods.hasOnlyDigest)) return absent('it changed no manifest');
+    // With no Pod to go by, a health from before the sync would pass for the outcome.
+    if (!isApplied && recheckMs > 0) return { state: 'Deploying', waitsFor: 'the rollout', recheckMs };
     return isTrusted ? running(pods) : deploying('a Pod that has it');
   }
-  if (hasCronJob && isTrusted) return deploying('the next Job of a CronJob');
-  const recheckMs = Date.parse(operation?.finishedAt ?? '') + POD_GRACE_MS - now;
+  if (hasCronJob && (rendered || !neededNoSync)) return deploying('the next Job of a CronJob');
   if (recheckMs > 0) return { state: 'Deploying', waitsFor: 'a Pod that has it', recheckMs };
   return absent(`its Pods still have ${shortList(pods.old)}`);
 }
@@ -230,6 +252,17 @@ function isHealthy({ app }: RolloutFacts): boolean {
 /** The Application has been unhealthy since before the write, so its health says nothing of this version. */
 function hasPriorHealth({ app, rollout }: RolloutFacts): boolean {
   return rollout?.priorHealth === healthKeyOf(app.sync);
+}
+
+/** Where health says nothing, the old Pods do: a rolling update removes them only as the new ones become ready. */
+function hasRolledOver(facts: RolloutFacts): boolean {
+  return hasPriorHealth(facts) && facts.rollout?.hasOverlapped === true;
+}
+
+/** Whether the rollout's start and each of the `times` that is known are long ago. */
+function isOverdue({ rollout, now }: RolloutFacts, ...times: Array<string | undefined>): boolean {
+  const known = [rollout?.time, ...times].flatMap((time) => Date.parse(time ?? '') || []);
+  return known.length > 0 && now - Math.max(...known) > MAX_WAIT_MINUTES * 60_000;
 }
 
 function conditionOf({ sync }: ArgoApp, ...types: string[]): string | undefined {

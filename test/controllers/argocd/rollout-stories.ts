@@ -99,6 +99,27 @@ export function rolloutStories(test: ArgoTest): void {
     await cluster.untilEvent(app, /ImagesUpdated: .*no Pod shows it/);
   });
 
+  test('an Application that was Degraded before is updated only by a rolling update that ends', async ({
+    cluster,
+  }) => {
+    const { registry, old, next, app: appOf } = await cart();
+    const app = appOf('shop');
+    await cluster.apply({ ...app, status: { ...app.status, health: { status: 'Degraded' } } });
+    await untilImage(cluster, app, /^Deploying 1.1.0/);
+    const report = (...running: string[]) => reportAsArgo(cluster, app, { running, health: 'Degraded' });
+    await report(next);
+    await untilImage(cluster, app, /^Deploying 1.1.0: .*It was Degraded before/);
+    expect(await reasonsOf(cluster, app)).not.toContain('ImagesUpdated');
+
+    const last = old.replace(/1.0.0$/, '1.2.0');
+    registry.push('cart', '1.2.0');
+    await untilImage(cluster, app, /^Deploying 1.2.0/);
+    await report(next, last);
+    await untilImage(cluster, app, /^Deploying 1.2.0: Waiting for the rollout/);
+    await report(last);
+    await cluster.untilEvent(app, /ImagesUpdated: .*1.2.0/);
+  });
+
   test('a new Application gets no event until Argo CD has deployed it', async ({ cluster }) => {
     const { old, app: appOf } = await cart();
     const status = { summary: {}, health: {}, sync: { status: '', comparedTo: { source: { repoURL: '' } } } };
@@ -126,16 +147,22 @@ export function rolloutStories(test: ArgoTest): void {
     const before = await git.push(overlay('1.0.0'));
     registry.push('web', '1.0.0');
     const web = `${registry.host}/web`;
-    const follower = (name: string, path: string) =>
+    const follower = (name: string, path: string, more?: ApplicationOptions) =>
       application(name, {
+        ...more,
         source: { repoURL: git.url, path },
         annotations: { 'image-list': web, 'update-strategy': 'unknown' },
         running: [`${web}:1.0.0`],
       });
     const [app, reader, other] = [inGit('shop', git), follower('reader', 'shop'), follower('other', 'blog')];
     Object.assign(app.metadata.annotations ?? {}, { [REFRESH]: 'normal', [GENERATE_PATHS]: '.' });
-    await cluster.apply(reader, other);
-    for (const one of [reader, other]) await untilImage(cluster, one, /^Failed/);
+    const strangers = [
+      other,
+      follower('stranger', 'shop', { project: 'theirs' }),
+      follower('stranger', 'shop', { namespace: await cluster.addNamespace('team-b') }),
+    ];
+    await cluster.apply(reader, ...strangers);
+    for (const one of [reader, ...strangers]) await untilImage(cluster, one, /^Failed/);
     await cluster.apply(secret('git', git.credentials), app);
     const refreshOf = ({ metadata }: KubeObject) => metadata.annotations?.[REFRESH];
     await cluster.until(reader, (live) => refreshOf(live) === 'normal');
@@ -145,10 +172,7 @@ export function rolloutStories(test: ArgoTest): void {
     expect(await reasonsOf(cluster, app)).not.toContain('ImageNotDeployed');
     await reportAsArgo(cluster, app, { running: [old], revision: await git.push({ later: 'commit' }) });
     await untilImage(cluster, app, /^ImageNotDeployed: .*its Pods still have 1.0.0/);
-    expect([refreshOf(await cluster.get(app)), refreshOf(await cluster.get(other))]).toEqual([
-      undefined,
-      undefined,
-    ]);
+    for (const one of [app, ...strangers]) expect(refreshOf(await cluster.get(one))).toBeUndefined();
   });
 
   test('a fight with a parent stops, also across a restart, until the parent changes', async ({

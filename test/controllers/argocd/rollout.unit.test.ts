@@ -32,7 +32,7 @@ interface Scene {
 /** By default, Argo CD is Synced and Healthy with a spec that has tag 2, and a Pod has tag 1. */
 function appOf({ pods = ['1'], sync, health = 'Healthy', operation, conditions = {}, ...scene }: Scene) {
   const status = {
-    summary: pods.length > 0 ? { images: pods.map((tag) => `cart:${tag}`) } : {},
+    summary: pods.length > 0 ? { images: pods.map((tag) => `cart:${tag}`.replace(':@', '@')) } : {},
     sync:
       sync === null ? { status: '' } : { status: 'Synced', revision: 'b', comparedTo: { source }, ...sync },
     health: typeof health === 'string' ? { status: health } : health,
@@ -77,6 +77,7 @@ const succeeded = { phase: 'Succeeded', finishedAt: ago(40) };
 const refused = { phase: 'Failed', message: 'denied by policy' };
 const ofEarlier = { syncResult: { source: earlier, revision: 'b' }, startedAt: ago(900) };
 const pushed = { commit: 'c', priorComparison: baselineOf(appOf({}), NOW).priorComparison };
+const UNTAGGED = `@sha256:${'a'.repeat(64)}`;
 const COMPARE = 'waits for Argo CD to compare it';
 const hydrating = (currentOperation: object, more = {}) => ({
   spec: { source: undefined, sourceHydrator: { drySource: source, ...more } },
@@ -103,9 +104,14 @@ describe.each<[string, Array<[string, Scene, string | RegExp]>]>([
       ],
       ['another resource failed to sync', { pods: ['2'], sync: outOfSync, operation: refused }, 'runs'],
       [
-        'something else was Degraded before',
-        { pods: ['2'], health: 'Degraded', rollout: { priorHealth: 'Degraded' } },
+        'something else was Degraded before, and a rolling update has ended',
+        { pods: ['2'], health: 'Degraded', rollout: { priorHealth: 'Degraded', hasOverlapped: true } },
         'runs',
+      ],
+      [
+        'its Pods name only a digest',
+        { pods: [UNTAGGED], rendered: true, operation: succeeded },
+        'runs (no Pod shows it)',
       ],
       ['it breaks after it has run', { pods: ['2'], health: 'Degraded', rollout: { hasRun: true } }, 'runs'],
       ['a CronJob is suspended', { pods: ['2'], health: 'Suspended' }, 'runs'],
@@ -142,6 +148,15 @@ describe.each<[string, Array<[string, Scene, string | RegExp]>]>([
       [
         'the refresh is under way',
         { rollout: { ...pushed, refresh: 'Requested' }, sync: { revision: 'between' } },
+        COMPARE,
+      ],
+      [
+        'a comparison of several sources was under way during the push',
+        {
+          spec: { sources: [source, earlier] },
+          sync: { revisions: ['b', 'c'], comparedTo: { sources: [source, earlier] } },
+          rollout: { ...pushed, refresh: 'Due' },
+        },
         COMPARE,
       ],
       ['the refresh read a mirror that lags', { rollout: { ...pushed, refresh: 'Done' } }, COMPARE],
@@ -205,6 +220,31 @@ describe.each<[string, Array<[string, Scene, string | RegExp]>]>([
         'Degraded is from before the write',
         { pods: ['1', '2'], health: 'Degraded', rollout: { priorHealth: 'Degraded' } },
         'waits for the rollout',
+      ],
+      [
+        'Degraded is from before the write, and a Recreate has made Pods that may be broken',
+        { pods: ['2'], health: 'Degraded', rollout: { priorHealth: 'Degraded' } },
+        /^waits for the Application to be Healthy. It was Degraded before/,
+      ],
+      [
+        'Degraded is from before the write, and a Recreate has only removed the old Pods',
+        { pods: [], rendered: true, health: 'Degraded', rollout: { priorHealth: 'Degraded' } },
+        /^waits for the Application to be Healthy/,
+      ],
+      [
+        "Healthy is from before the sync, and the Pods have a mirror's name",
+        { pods: [], force: true, sync: outOfSync, operation: { ...succeeded, finishedAt: ago(1) } },
+        'waits for the rollout',
+      ],
+      [
+        'a CronJob that only a plugin renders was synced',
+        { operation: succeeded, status: { resources: [{ kind: 'CronJob' }] } },
+        'waits for the next Job of a CronJob',
+      ],
+      [
+        'a manual sync has just begun, long after the write',
+        { sync: outOfSync, operation: { phase: 'Running' }, rollout: { time: ago(3600) } },
+        'waits for the sync',
       ],
       [
         'a canary is paused',
@@ -330,6 +370,39 @@ describe.each<[string, Array<[string, Scene, string | RegExp]>]>([
           operation: { ...succeeded, startedAt: ago(900) },
         },
         /^ImageNotDeployed: .*only once/,
+      ],
+      [
+        'a hook never ends',
+        {
+          sync: outOfSync,
+          operation: { phase: 'Running', message: 'waiting for hook', startedAt: ago(3600) },
+          rollout: { time: ago(3600) },
+        },
+        /^SyncFailed: .*over 30 minutes: waiting for hook$/,
+      ],
+      [
+        'Argo CD never reads the commit',
+        { rollout: { ...pushed, refresh: 'Requested', time: ago(3600) } },
+        /^ComparisonFailed: .*has not read that commit$/,
+      ],
+      [
+        'its health stays Unknown',
+        { pods: ['1', '2'], health: 'Unknown', rollout: { time: ago(3600) } },
+        /^RolloutFailed: .*Unknown for over 30 minutes/,
+      ],
+      [
+        'a wrong target changed no manifest, beside a CronJob',
+        {
+          force: true,
+          operation: { ...succeeded, ...ofEarlier },
+          status: { resources: [{ kind: 'CronJob' }] },
+        },
+        /^ImageNotDeployed/,
+      ],
+      [
+        'its Pods name only a digest, and the image is ignored',
+        { pods: [UNTAGGED], rendered: true, operation: { ...succeeded, ...ofEarlier } },
+        /^ImageNotDeployed/,
       ],
       ['the image does not appear', { operation: succeeded }, /^ImageNotDeployed: .*still have 1$/],
       [
