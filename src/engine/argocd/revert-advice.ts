@@ -27,27 +27,49 @@ export interface RevertFacts {
   updater?: ObjectName | undefined;
 }
 
+/** Where there are two ways, the first freezes no list. */
 export function revertAdvice(facts: RevertFacts): string {
   const { owner, source, layout } = facts;
   const entries = entriesOf(facts);
-  const { declared, foreign } = entries;
-  if (!owner || source.at[1] === 'sources') return writeToGit(facts, entries);
-  if (owner.kind === 'ApplicationSet' && (foreign.length === 0 || layout === 'Helm')) {
+  const { foreign } = entries;
+  const isOneOfSources = source.at[1] === 'sources';
+  if (!owner) return writeToGit(facts, entries);
+  if (owner.kind === 'ApplicationSet') {
+    if (isOneOfSources || (foreign.length > 0 && layout !== 'Helm')) return writeToGit(facts, entries);
     const rule = `add ${JSON.stringify(setRule(facts, entries))} to spec.ignoreApplicationDifferences`;
     const move = foreign.length > 0 ? `, and in its template ${moveToValues(source, foreign)}` : '';
     return `In the ApplicationSet, ${rule}${move}`;
   }
-  if (owner.kind === 'Application' && foreign.length === 0) {
-    return [
-      `In the parent, add ${JSON.stringify(parentRule(facts))} to spec.ignoreDifferences,`,
-      'and RespectIgnoreDifferences=true to spec.syncPolicy.syncOptions.',
-      `The parent then leaves ${overrideLists[layout].join('.')} alone, so put nothing else in that list`,
-    ].join(' ');
+  // Any other owner leaves alone a list that it doesn't declare.
+  const undeclare = removeList(facts, entries);
+  const either = (...ways: Array<string | undefined>) => ways.filter(Boolean).join('. Or: ');
+  if (isOneOfSources) {
+    const isCopied = layout === 'Kustomize' && foreign.length > 0;
+    const first = isCopied ? `${undeclare}. Then write to Git: ${settingsText(facts)}` : undefined;
+    return either(first, writeToGit(facts, entries));
   }
-  // An owner leaves alone a list that it doesn't declare.
-  if (layout === 'Helm' && declared.length > 0)
+  if (owner.kind === 'Application' && foreign.length === 0) return either(undeclare, ignoreInParent(facts));
+  return layout === 'Helm' && undeclare ? undeclare : either(undeclare, writeToGit(facts, entries));
+}
+
+/** Undefined if the manifest has no such list, or its entries have no other place. */
+function removeList({ source, layout }: RevertFacts, { declared }: Entries): string | undefined {
+  if (declared.length === 0 || layout === 'Plugin') return undefined;
+  if (layout === 'Helm')
     return `In this Application's manifest, ${moveToValues(source, declared)}, and remove helm.parameters`;
-  return writeToGit(facts, entries);
+  return [
+    `If no other Application builds ${source.path || '.'},`,
+    'copy kustomize.images to the images of its kustomization,',
+    "and then remove kustomize.images from this Application's manifest",
+  ].join(' ');
+}
+
+function ignoreInParent(facts: RevertFacts): string {
+  return [
+    `In the parent, add ${JSON.stringify(parentRule(facts))} to spec.ignoreDifferences,`,
+    'and RespectIgnoreDifferences=true to spec.syncPolicy.syncOptions.',
+    `The parent then leaves ${overrideLists[facts.layout].join('.')} alone, so put nothing else in that list`,
+  ].join(' ');
 }
 
 type Entries = ReturnType<typeof entriesOf>;

@@ -65,7 +65,7 @@ test.each<[Owner['kind'] | undefined, object | object[], RegExp]>([
   [
     'Application',
     helm(pin),
-    /"name":"shop","jsonPointers":\["\/spec\/source\/helm\/parameters"\].*RespectIgnoreDifferences=true/,
+    /^In this .* remove helm.parameters. Or: .*"name":"shop","jsonPointers":\["\/spec\/source\/helm\/parameters"\].*RespectIgnoreDifferences=true/,
   ],
   [
     'Application',
@@ -76,8 +76,14 @@ test.each<[Owner['kind'] | undefined, object | object[], RegExp]>([
   [
     'Application',
     { kustomize: { images: ['redis:7', 'cart:1'] } },
-    /^Write to Git: .* change \["redis"\] there$/,
+    /^If no other Application builds .* manifest. Or: Write to Git: .* change \["redis"\] there$/,
   ],
+  [
+    'Application',
+    [{ kustomize: { images: ['redis:7'] } }],
+    /^If no other .* Then write to Git: .* Or: Write to Git: .* there$/,
+  ],
+  ['Application', {}, /^In the parent, add/],
   [
     'Application',
     [helm(pin)],

@@ -2,10 +2,13 @@
 import { parse } from 'yaml';
 import { isRecord, listAt, textAt } from '../../../src/base/json.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
+import { splitImage } from '../../../src/clients/oci/name.ts';
 import { withValue } from '../../../src/engine/yaml-edit/json-path.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: manifests are edited as a person edits YAML.
 type Fields = Record<string, any>;
+
+export const VALUE_FILE = 'values/prod.yaml';
 
 /** What a person can edit. */
 export interface Declared {
@@ -17,6 +20,8 @@ export interface Declared {
   entry: Record<string, unknown>;
   /** What to add to the value file that the chart reads. */
   values?: object;
+  /** The images of the source's kustomization. */
+  images?: object[];
 }
 
 export function sourceOf({ manifest: { spec } }: Declared): Fields {
@@ -52,11 +57,27 @@ const steps: ReadonlyArray<[RegExp, (declared: Declared, ...found: string[]) => 
   ],
   [/remove helm\.parameters/, (declared) => delete sourceOf(declared).helm.parameters],
   [
-    /Write to Git: add the annotations (\{.*?\}) to this Application's manifest/,
-    ({ manifest }, annotations) => Object.assign(manifest.metadata.annotations ?? {}, parse(annotations)),
+    /If no other Application builds \S+ copy kustomize\.images to the images of its kustomization/,
+    (declared) => {
+      const images = (sourceOf(declared).kustomize.images as string[]).map(splitImage);
+      declared.images = images.map(({ name, tag }) => ({ name, newTag: tag }));
+    },
   ],
   [
-    /Write to Git: in the ImageUpdater \S+, give this Application's entry the (\w+) (\{.*\})/,
+    /then remove kustomize\.images from this Application's manifest/,
+    (declared) => delete sourceOf(declared).kustomize,
+  ],
+  [
+    /give the chart a value file from a Git source with a ref/,
+    (declared) => (sourceOf(declared).helm.valueFiles = [`$own/${VALUE_FILE}`]),
+  ],
+  [
+    /add the annotations (\{.*?\}) to this Application's manifest/,
+    ({ manifest }, annotations) =>
+      Object.assign(manifest.metadata.annotations ?? {}, parse(annotations.replace('<file>', VALUE_FILE))),
+  ],
+  [
+    /in the ImageUpdater \S+, give this Application's entry the (\w+) (\{.*\})/,
     ({ entry }, field, value) => (entry[field] = parse(value)),
   ],
   [
@@ -64,12 +85,14 @@ const steps: ReadonlyArray<[RegExp, (declared: Declared, ...found: string[]) => 
     (declared, names) => (declared.values = moveParameters(declared, parse(names), declared.values)),
   ],
   // These ask for nothing now.
+  [/(?:Then write|Write) to Git:/, () => {}],
   [/The parent then leaves \S+ alone, so put nothing else in that list/, () => {}],
   [/Fairlead copies \S+ to \S+, so from then on change \[.*?\] there/, () => {}],
 ];
 
-export function followAdvice(fix: string, declared: Declared): void {
-  let rest = fix;
+/** `way` chooses among a fix's alternatives. */
+export function followAdvice(fix: string, declared: Declared, way = 0): void {
+  let rest = fix.split('. Or: ')[way] ?? 'no such way';
   for (const [pattern, follow] of steps) {
     const [text, ...found] = pattern.exec(rest) ?? [];
     if (!text) continue;

@@ -5,7 +5,7 @@ import { inNamespace, type KubeObject } from '../../../src/base/objects.ts';
 import { untilImage } from '../../controllers/argocd/image-states.ts';
 import { imageUpdater } from '../../controllers/argocd/support.ts';
 import { deployment, expect, imageOf, manifest } from '../../support/index.ts';
-import { type Declared, followAdvice, sourceOf } from './argocd-follow-advice.ts';
+import { type Declared, followAdvice, sourceOf, VALUE_FILE } from './argocd-follow-advice.ts';
 import { besideArgo, type Shop } from './argocd-shop.ts';
 
 const test = besideArgo(['applicationSets', 'plugin']);
@@ -66,7 +66,20 @@ const fromRepository = (shop: Shop, ...parameters: object[]) => ({
   helm: { valueFiles: ['$own/values/prod.yaml'], parameters },
 });
 
-const rows: ReadonlyArray<[string, Owner, (shop: Shop) => object]> = [
+const rows: ReadonlyArray<[string, Owner, (shop: Shop) => object, way?: number]> = [
+  ['a parent that pins the tag, the second way', parent, (shop) => ({ source: helm(shop, pin) }), 1],
+  [
+    'a parent that pins a kustomize image, the second way',
+    parent,
+    (shop) => ({ source: kustomize(shop) }),
+    1,
+  ],
+  [
+    'a parent that pins two kustomize images, the second way',
+    parent,
+    (shop) => ({ source: kustomize(shop, 'redis:7') }),
+    1,
+  ],
   ['a parent that pins the tag', parent, (shop) => ({ source: helm(shop, pin) })],
   [
     'a parent that pins the tag and sets another parameter',
@@ -83,6 +96,16 @@ const rows: ReadonlyArray<[string, Owner, (shop: Shop) => object]> = [
     parent,
     (shop) => withValues(shop, fromRepository(shop, pin, color)),
   ],
+  [
+    'a parent of a chart from a repository with no value file',
+    parent,
+    (shop) => withValues(shop, { ...fromRepository(shop), helm: { parameters: [pin, color] } }),
+  ],
+  [
+    'a parent of sources with two kustomize images',
+    parent,
+    (shop) => withValues(shop, kustomize(shop, 'redis:7')),
+  ],
   ['a set with no helm block', set, (shop) => ({ source: shop.source('chart') })],
   ['a set with no kustomize block', set, (shop) => ({ source: shop.source('overlay') })],
   ['a set that pins a kustomize image', set, (shop) => ({ source: kustomize(shop) })],
@@ -97,7 +120,7 @@ const rows: ReadonlyArray<[string, Owner, (shop: Shop) => object]> = [
 ];
 
 describe.concurrent('the advice ends the fault, and the other changes of the owner still arrive', () => {
-  test.for(rows)('%s', async ([, owner, specOf], { shop, cluster }) => {
+  test.for(rows)('%s', async ([, owner, specOf, way], { shop, cluster }) => {
     await shop.charts.publish(shop.chart);
     const spec = specOf(shop);
     const hasPlugin = valueAt(spec, 'source', 'plugin') !== undefined;
@@ -118,8 +141,10 @@ describe.concurrent('the advice ends the fault, and the other changes of the own
     expect(write?.attempts).toBe(3);
     const before = await shop.untilDeployed('1.0.0');
 
-    followAdvice(faults?.[0]?.fix ?? '', declared);
-    if (declared.values) await shop.git.push({ 'values/prod.yaml': { color: 'red', ...declared.values } });
+    followAdvice(faults?.[0]?.fix ?? '', declared, way);
+    const { values, images } = declared;
+    if (values) await shop.git.push({ [VALUE_FILE]: { color: 'red', ...values } });
+    if (images) await shop.git.push({ 'overlay/kustomization.yaml': { resources: ['cart.yaml'], images } });
     await publish();
     await untilImage(cluster, app, /^Current 1.1.0/);
     if (owner === parent) await shop.untilSynced(owner.object(shop, declared));
@@ -161,7 +186,7 @@ describe.concurrent('a parent', () => {
     const { faults, chosen = '' } = await untilImage(cluster, app, /^Reverted: .*the parent Application/);
     expect(faults?.[0]?.fix).toContain('to spec.ignoreDifferences');
 
-    followAdvice(faults?.[0]?.fix ?? '', declared);
+    followAdvice(faults?.[0]?.fix ?? '', declared, 1);
     await parent.publish(shop, declared);
     await shop.untilDeployed(chosen);
     const next = `1.0.0@${await shop.release('1.0.0', app)}`;
