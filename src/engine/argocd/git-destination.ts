@@ -107,7 +107,7 @@ export function locateInGit(
   if (source.chart && layout !== 'values') {
     throw invalidSetting(
       'a chart from a Helm repository reads no overrides from Git',
-      'Set the write-back target to helmvalues:/<file>',
+      'Use the write-back method argocd, or set the write-back target to helmvalues:/<file> for a value file from a Git source',
     );
   }
   const [, own] = overrideFileNamesOf(app, argoNamespace);
@@ -183,6 +183,6 @@ function writeRepositoryOf(
   if (preferred) return { url: preferred.repoURL, source: preferred };
   throw invalidSetting(
     'the Application has no source in Git',
-    'Add a source with a ref for the repository that holds its values',
+    'Use the write-back method argocd, or add a source with a ref for the repository that holds its values',
   );
 }

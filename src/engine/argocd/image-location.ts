@@ -50,7 +50,8 @@ export function changeFor<Target extends ImageLocation & ChosenImage>(
   const assignments = field.assign(get, version).filter(({ path, value }) => get(path) !== String(value));
   if (assignments.length === 0) return undefined;
   const current = field.read(get);
-  const [running = {}] = runningImagesNamed(app, followed.image.name);
+  const copies = runningImagesNamed(app, followed.image.name);
+  const running = copies.find(({ tag = '' }) => followed.admits(tag)) ?? copies[0] ?? {};
   return { ...target, assignments, before: formatVersion(current) ? current : running };
 }
 

@@ -416,7 +416,7 @@ test.concurrent.for<[string, Case, RegExp]>([
       files: { ...chart, 'shop/prod.yaml': { image: at(cart) } },
       annotations: toGit('helmvalues:prod.yaml'),
     },
-    /NoEffect: the Application doesn't read shop\/prod.yaml. Add it to helm.valueFiles/,
+    /NoEffect: the Application doesn't read shop\/prod.yaml. Add \/shop\/prod.yaml to helm.valueFiles/,
   ],
   [
     'the kustomization is not built',
@@ -470,7 +470,7 @@ test.concurrent.for<[string, Case, RegExp]>([
       ...kustomize,
       annotations: { 'image-list': `cart=${cart}:>=1` },
     },
-    /SideEffect: .*cart:0.9.0. Give the two uses different names/,
+    /SideEffect: .*cart:0.9.0. Give the followed use a placeholder/,
   ],
   [
     "a parameter would replace the chart's list",

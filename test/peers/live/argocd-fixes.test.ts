@@ -1,12 +1,13 @@
 /** Each fix of a fault that keeps an image from being written, followed as it is printed. */
 import { describe } from 'vitest';
+import { chartFiles } from '../../../lab/charts.ts';
 import { ARGO_NAMESPACE } from '../../../lab/peers/argocd.ts';
 import { ANNOTATION_PREFIX } from '../../../src/api/application-annotations.ts';
 import { untilImage } from '../../controllers/argocd/image-states.ts';
 import { deployment, expect, type Files, imageOf, ref, secret } from '../../support/index.ts';
 import { besideArgo, type Shop } from './argocd-shop.ts';
 
-const test = besideArgo([]);
+const test = besideArgo([], ['--no-remote-bases']);
 
 /** `settings` are annotations without their prefix. `spec` is a merge patch. */
 interface Edit {
@@ -38,6 +39,46 @@ const laterFileWins: Setup = (shop) => ({
 });
 const unreadFile: Setup = (shop) => ({ spec: chart(shop), settings: toGit('helmvalues:/values/prod.yaml') });
 
+const published = (shop: Shop, helm?: object) => ({
+  repoURL: shop.charts.url,
+  chart: shop.chart.name,
+  targetRevision: '1.0.0',
+  helm,
+});
+const ownRepository = (shop: Shop) => ({ repoURL: shop.git.url, targetRevision: 'main', ref: 'own' });
+
+/** A second workload, which no fix may change unless it says so. */
+const worker = (shop: Shop, tag: string) => deployment('worker', `${shop.registry.host}/worker:${tag}`);
+const withWorker = (shop: Shop, key: string) => ({
+  'chart/templates/worker.yaml': worker(shop, `{{ .Values.${key} }}`),
+  'chart/values.yaml': { color: 'red', image: { name: shop.image, tag: '1.0.0' }, worker: { tag: '1.0.0' } },
+});
+const sharedTag: Setup = (shop) => ({ files: withWorker(shop, 'image.tag'), spec: chart(shop) });
+
+/** Two charts with the same values. Only Argo CD renders them, since Fairlead may not fetch a value file's URL. */
+function lookalikes(shop: Shop, parameters: object[] = []): Edit {
+  const valueFiles = [`${shop.charts.url}/index.yaml`];
+  const files = (name: string, workload: object) =>
+    chartFiles(
+      {
+        name,
+        version: '1.0.0',
+        files: { 'values.yaml': { image: { tag: '1.0.0' } }, 'templates/workload.yaml': workload },
+      },
+      name,
+    );
+  const tag = '{{ .Values.image.tag }}';
+  return {
+    files: { ...files('back', worker(shop, tag)), ...files('front', shop.cart(`${shop.image}:${tag}`)) },
+    spec: {
+      sources: [
+        shop.source('back', { helm: { valueFiles } }),
+        shop.source('front', { helm: { valueFiles, parameters } }),
+      ],
+    },
+  };
+}
+
 const rows: Row[] = [
   [
     'an override file replaces the list, so write to Git',
@@ -67,9 +108,8 @@ const rows: Row[] = [
     'a parameter of a chart from a repository wins',
     (shop) => {
       const helm = { valueFiles: ['$own/values/prod.yaml'], parameters: [pin] };
-      const published = { repoURL: shop.charts.url, chart: shop.chart.name, targetRevision: '1.0.0', helm };
       return {
-        spec: { sources: [published, { repoURL: shop.git.url, targetRevision: 'main', ref: 'own' }] },
+        spec: { sources: [published(shop, helm), ownRepository(shop)] },
         settings: toGit('helmvalues:/values/prod.yaml'),
       };
     },
@@ -81,8 +121,8 @@ const rows: Row[] = [
   [
     'the file is not read, so add it',
     unreadFile,
-    /Add it to helm\.(\w+)/,
-    (shop, field) => ({ spec: chart(shop, { [field]: ['/values/prod.yaml'] }) }),
+    /Add (\S+) to helm\.(\w+)/,
+    (shop, entry, field) => ({ spec: chart(shop, { [field]: [entry] }) }),
   ],
   [
     'the target is for another type',
@@ -101,6 +141,67 @@ const rows: Row[] = [
     (shop) => ({ files: { 'overlay/kustomization.yaml': null }, spec: { source: shop.source('overlay') } }),
     /Add a (\S+) to that folder/,
     (_, file) => ({ files: { [`overlay/${file}`]: { resources: ['cart.yaml'] } } }),
+  ],
+  [
+    'another image shares the tag, so give each a key',
+    sharedTag,
+    /give each a key of its own/,
+    (shop) => ({ files: withWorker(shop, 'worker.tag') }),
+  ],
+  [
+    "the key is another image's",
+    (shop) => ({
+      files: withWorker(shop, 'worker.tag'),
+      spec: chart(shop),
+      settings: { 'cart.helm.image-tag': 'worker.tag' },
+    }),
+    /Set the image's (\S+) to (\S+)/,
+    (_, setting, key) => ({ settings: { [`cart.${setting}`]: key } }),
+  ],
+  [
+    'a kustomization has another major version of the image',
+    (shop) => ({
+      files: {
+        'overlay/worker.yaml': deployment('worker', `${shop.image}:0.9.0`),
+        'overlay/kustomization.yaml': { resources: ['cart.yaml', 'worker.yaml'] },
+      },
+      spec: { source: shop.source('overlay') },
+      settings: { 'image-list': `cart=${shop.image}:^1` },
+    }),
+    /placeholder .* map it .* in the kustomization's images, and set (\S+) to it/,
+    (shop, setting) => ({
+      files: {
+        'overlay/cart.yaml': shop.cart('placeholder'),
+        'overlay/kustomization.yaml': {
+          resources: ['cart.yaml', 'worker.yaml'],
+          images: [{ name: 'placeholder', newName: shop.image, newTag: '1.0.0' }],
+        },
+      },
+      settings: { [`cart.${setting}`]: 'placeholder' },
+    }),
+  ],
+  [
+    'either of two sources may deploy it',
+    lookalikes,
+    /Set its present version once on the right source, as a Helm parameter/,
+    (shop) => ({ spec: lookalikes(shop, [pin]).spec }),
+  ],
+  [
+    'a chart from a repository has no overrides file, so write to the spec',
+    (shop) => ({ spec: { source: published(shop) }, settings: { 'write-back-method': 'git' } }),
+    /Use the write-back method (\w+)/,
+    (_, method) => ({ settings: { 'write-back-method': method } }),
+  ],
+  [
+    'a chart from a repository has no value file, so add it',
+    (shop) => ({
+      spec: { sources: [published(shop), ownRepository(shop)] },
+      settings: toGit('helmvalues:/values/prod.yaml'),
+    }),
+    /Add (\S+) to helm\.(\w+)/,
+    (shop, entry, field) => ({
+      spec: { sources: [published(shop, { [field]: [entry] }), ownRepository(shop)] },
+    }),
   ],
 ];
 
@@ -123,11 +224,17 @@ async function untilFix(shop: Shop, { files, spec = {}, settings }: Edit): Promi
   return faults?.[0]?.fix ?? '';
 }
 
+async function otherWorkloads({ cluster }: Shop): Promise<unknown[]> {
+  const all = await cluster.list('Deployment');
+  return all.filter(({ metadata }) => metadata.name !== 'cart').map(imageOf);
+}
+
 describe.concurrent('the fix ends the fault, and only the image changes', () => {
   test.for(rows)('%s', async ([, setup, pattern, follow], { shop, cluster }) => {
     const fix = await untilFix(shop, setup(shop));
     expect(fix).toMatch(pattern);
     const before = await shop.untilDeployed('1.0.0');
+    const others = await otherWorkloads(shop);
 
     await edit(shop, follow(shop, ...(pattern.exec(fix)?.slice(1) ?? [])));
     await untilImage(cluster, shop.app({}), /^Current 1.1.0/);
@@ -137,6 +244,45 @@ describe.concurrent('the fix ends the fault, and only the image changes', () => 
       before.metadata.labels,
       before.metadata.uid,
     ]);
+    expect(await otherWorkloads(shop)).toEqual(others);
+    await cluster.untilEvent(shop.app({}), /ImagesUpdated: .*\(was 1.0.0\)$/);
+  });
+
+  test('another image shares the tag, so follow both', async ({ shop, cluster, git }) => {
+    expect(await untilFix(shop, sharedTag(shop))).toContain('follow them all with this target');
+    const start = await git.head();
+    shop.registry.push('worker', ['1.0.0', '1.1.0']);
+    const list = `cart=${shop.image}, worker=${shop.registry.host}/worker`;
+
+    await edit(shop, { settings: { 'image-list': list } });
+    await untilImage(cluster, shop.app({}), /^Current 1.1.0/);
+    expect([await otherWorkloads(shop), await git.head()]).toEqual([
+      [worker(shop, '1.1.0')].map(imageOf),
+      start,
+    ]);
+  });
+
+  test('the type of the source is unknown, since no one can read it', async ({ shop, cluster, git }) => {
+    const locked = await git.another({ private: true });
+    await locked.push({
+      'overlay/cart.yaml': shop.cart(`${shop.image}:1.0.0`),
+      'overlay/kustomization.yaml': { resources: ['cart.yaml'] },
+    });
+    const app = shop.app(
+      { source: shop.source('overlay', { repoURL: locked.url }) },
+      { 'force-update': 'true' },
+    );
+    shop.registry.push('cart', '1.1.0');
+    await cluster.apply(app);
+    const { faults } = await untilImage(cluster, app, /^SourceTypeUnknown/);
+    expect(faults?.[0]?.fix).toMatch(/^Let Fairlead read the repository/);
+
+    const data = { url: locked.url, ...locked.credentials };
+    const labels = { 'argocd.argoproj.io/secret-type': 'repository' };
+    await cluster.apply(secret(cluster.name('login'), data, { namespace: ARGO_NAMESPACE, labels }));
+    await shop.refresh(app);
+    await untilImage(cluster, app, /^Current 1.1.0/);
+    await shop.untilDeployed('1.1.0');
   });
 
   test('Argo CD has no login for the repository', async ({ shop, cluster, git }) => {

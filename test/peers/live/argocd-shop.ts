@@ -12,9 +12,9 @@ import { labPart } from '../../support/lab-directory.ts';
 const A_DAY = 24 * 3600;
 
 /** Neither Argo CD nor Fairlead polls within a test's patience, so all that happens is a reaction. */
-export function besideArgo(parts: readonly ArgoPart[]) {
+export function besideArgo(parts: readonly ArgoPart[], flags: readonly string[] = []) {
   return labTest({
-    args: ['--controllers=argocd', '--application-namespaces=*', '--argocd-interval=10000h'],
+    args: ['--controllers=argocd', '--application-namespaces=*', '--argocd-interval=10000h', ...flags],
     privateCluster: {},
   }).extend<{ charts: ChartServer; shop: Shop }>({
     charts: [

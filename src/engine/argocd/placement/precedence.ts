@@ -90,7 +90,7 @@ function layersAbove(location: ImageLocation, view: SourceView, target: RenderTa
   );
   if (index >= 0) return all.slice(index + 1);
   const isRead = !isComplete && file && mayReadValues(target.app, file);
-  return isRead ? all.filter(({ isInSource }) => isInSource) : notRead(location, valueFileFix(all));
+  return isRead ? all.filter(({ isInSource }) => isInSource) : notRead(location, valueFileFix(location, all));
 }
 
 /** A list in an overrides file replaces the whole list of the spec, and the Application's own file that of the general one. */
@@ -169,8 +169,10 @@ function notRead({ document }: ImageLocation, fix: string): Failure {
   return new Failure('NoEffect', `the Application doesn't read ${document}`, { fix, terminal: true });
 }
 
-function valueFileFix(layers: readonly Layer[]): string {
+function valueFileFix({ source, inGit }: ImageLocation, layers: readonly Layer[]): string {
+  const root = isSameCheckout(inGit?.source, source) ? '/' : inGit?.source?.ref && `$${inGit.source.ref}/`;
+  const entry = root ? root + inGit?.path : 'it, from a source with a ref,';
   const last = layers.findLast(({ file, isInSource }) => !isInSource && !file?.source.chart)?.file;
   const example = last ? `, such as helmvalues:/${last.path}` : '';
-  return `Add it to helm.valueFiles, or make the write-back target a file that is read${example}`;
+  return `Add ${entry} to helm.valueFiles, or make the write-back target a file that is read${example}`;
 }

@@ -122,7 +122,7 @@ function sideEffect(
         ? `${also}add ${list(to)}`
         : `${also}change ${list(from)} to ${list(to)}`;
   const fix = isOwnCopy
-    ? 'Give the two uses different names in the manifests, and name ours with kustomize.image-name'
+    ? "Give the followed use a placeholder as its image, map it to the present image in the kustomization's images, and set kustomize.image-name to it"
     : arrives && from.length > 0 && to.length > 0
       ? 'If they share a tag, follow them all with this target, so that a tag is written once it is the choice for each. Otherwise give each a key of its own'
       : undefined;
