@@ -159,6 +159,15 @@ test.each<[string, Case]>([
   expect([written, faults]).toEqual([{}, []]);
 });
 
+test("a write that doesn't run yet is not made again in the source of an image with the old tag", async () => {
+  const { written, faults } = await place({
+    sources: [withTag('1.0.0'), withTag('2.0.0')],
+    types: ['Helm', 'Helm'],
+    running: [`${cart}:1.0.0`, `${web}:1.0.0`],
+  });
+  expect([written, faults]).toEqual([{}, []]);
+});
+
 test('overrides are written only into a folder that exists', async () => {
   await expect(place({ files: { 'Chart.yaml': '' }, annotations: toGit('') })).rejects.toThrow(
     'has no folder "shop"',

@@ -18,6 +18,8 @@ export type TypedView = SourceView & { type: SourceType };
 export interface SourceChoice {
   app: ArgoApp;
   followed: FollowedImage;
+  /** The chosen tag. */
+  tag: string;
   others: readonly FollowedImage[];
   views: readonly SourceView[];
   /** The types that the write-back target can serve, if not all. */
@@ -74,28 +76,38 @@ function preferNamed(views: readonly TypedView[], { followed, types }: SourceCho
 }
 
 /** The first of these signs that fits exactly one source decides. */
-function byLayers(
-  views: readonly TypedView[],
-  { app, followed, others }: SourceChoice,
-): TypedView | undefined {
+function byLayers(views: readonly TypedView[], choice: SourceChoice): TypedView | undefined {
+  const { app, followed, others } = choice;
   const running = runningImagesNamed(app, followed.image.name).map(({ tag }) => tag);
-  const placeholder = followed.targets.kustomize?.name;
-  const signs: Array<(values: LayerValue[], view: TypedView) => boolean> = [
-    (_, view) => placeholder !== undefined && imagesOf(view).some((image) => isSameImage(image, placeholder)),
-    (values) => isNameOf(values.findLast(({ name }) => name)?.name, followed),
-    (values) => running.includes(winnerOf(values)?.version.tag ?? ''),
-    (values) => values.some(({ layer, version }) => layer.isInSource && version.tag),
-    (values) => winnerOf(values) !== undefined,
-  ];
+  const elsewhere = (app.runningImages ?? [])
+    .filter((image) => !isSameImage(image, followed.image.name))
+    .map((image) => splitImage(image).tag);
+  const tagOf = (values: LayerValue[]) => winnerOf(values)?.version.tag ?? '';
+  const runs = (values: LayerValue[]) => running.includes(tagOf(values));
+  const isSetInSource = (values: LayerValue[]) =>
+    values.some(({ layer, version }) => layer.isInSource && version.tag);
   const withValues = views
     .map((view) => ({ view, values: valuesIn(view.layers.all, followed, others) }))
     .filter(({ values }) => {
       const name = values.findLast((value) => value.name)?.name;
       if (name?.includes('/')) return isNameOf(name, followed);
       // A tag that runs only on other images is theirs.
-      const tag = winnerOf(values)?.version.tag;
-      return !tag || running.includes(tag) || !app.runningImages?.some((one) => splitImage(one).tag === tag);
+      return runs(values) || !elsewhere.includes(tagOf(values));
     });
+  // Until a write runs, its source no longer has the running tag, which another image's source may still have.
+  const isInDoubt =
+    running.some((tag) => elsewhere.includes(tag)) &&
+    withValues.some(({ values }) => isSetInSource(values) && !runs(values));
+  const placeholder = followed.targets.kustomize?.name;
+  type Sign = (values: LayerValue[], view: TypedView) => boolean;
+  const byTag: Sign[] = isInDoubt
+    ? [(values) => tagOf(values) === choice.tag, (values) => runs(values) && isSetInSource(values)]
+    : [runs, isSetInSource, (values) => winnerOf(values) !== undefined];
+  const signs: Sign[] = [
+    (_, view) => placeholder !== undefined && imagesOf(view).some((image) => isSameImage(image, placeholder)),
+    (values) => isNameOf(values.findLast(({ name }) => name)?.name, followed),
+    ...byTag,
+  ];
   for (const sign of signs) {
     const fitting = withValues.filter(({ values, view }) => sign(values, view));
     if (fitting.length === 1) return fitting[0]?.view;

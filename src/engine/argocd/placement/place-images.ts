@@ -70,6 +70,7 @@ async function placeImage<P extends Place>(
   const choice = {
     app: request.target.app,
     followed: wanted.followed,
+    tag: wanted.version.tag,
     others: neighbours,
     views,
     types: request.destination.types,
