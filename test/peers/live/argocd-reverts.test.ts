@@ -2,6 +2,7 @@ import { describe } from 'vitest';
 import { ARGO_NAMESPACE, PLUGIN } from '../../../lab/peers/argocd.ts';
 import { textAt, valueAt } from '../../../src/base/json.ts';
 import { inNamespace, type KubeObject } from '../../../src/base/objects.ts';
+import { isSyncedToSpec, readSyncState } from '../../../src/engine/argocd/sync-state.ts';
 import { untilImage } from '../../controllers/argocd/image-states.ts';
 import { imageUpdater } from '../../controllers/argocd/support.ts';
 import { deployment, expect, imageOf, manifest } from '../../support/index.ts';
@@ -139,6 +140,11 @@ describe.concurrent('the advice ends the fault, and the other changes of the own
       `${kind} ${metadata.namespace ?? cluster.namespace}/${metadata.name}`,
     );
     expect(write?.attempts).toBe(3);
+    // Argo CD may still be syncing one of the writes that were undone.
+    await cluster.until(app, (live) => {
+      const state = readSyncState(live);
+      return isSyncedToSpec(state) && !state.sync.isSyncing;
+    });
     const before = await shop.untilDeployed('1.0.0');
 
     followAdvice(faults?.[0]?.fix ?? '', declared, way);
