@@ -2,7 +2,7 @@
 import { describe } from 'vitest';
 import { ARGO_NAMESPACE } from '../../../lab/peers/argocd.ts';
 import { ANNOTATION_PREFIX } from '../../../src/api/application-annotations.ts';
-import { faultsOf } from '../../../src/api/application-report.ts';
+import { faultsOf, type ReportStatus } from '../../../src/api/application-report.ts';
 import type { KubeObject } from '../../../src/base/objects.ts';
 import { untilReport } from '../../cli/applications/support.ts';
 import { untilImage } from '../../controllers/argocd/image-states.ts';
@@ -33,8 +33,8 @@ async function running(shop: Shop): Promise<KubeObject> {
 
 async function untilRefused({ cluster }: Shop, app: KubeObject, why: RegExp) {
   await cluster.untilEvent(app, new RegExp(`AccessDenied: .*${why.source}`));
-  const { status = {} } = await untilReport(cluster, app, 'False');
-  return faultsOf(status).find(({ message }) => why.test(message));
+  const { status } = await untilReport(cluster, app, 'False');
+  return faultsOf(status as ReportStatus).find(({ message }) => why.test(message));
 }
 
 async function expectOnlyTheUpdate(shop: Shop, app: KubeObject, start: string): Promise<void> {
