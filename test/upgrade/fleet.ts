@@ -290,5 +290,7 @@ export const fleetFiles = {
     }),
   ),
   'argocd/Chart.yaml': toYaml({ apiVersion: 'v2', name: 'web', version: '1.0.0' }),
+  'argocd/values.yaml': toYaml({ image: { name: WEB, tag: '1.0.0' } }),
+  'argocd/templates/web.yaml': toYaml(deployment('web', '{{ .Values.image.name }}:{{ .Values.image.tag }}')),
   ...chartFiles(chart('worker'), 'charts/worker'),
 };
